@@ -155,10 +155,7 @@ func (n *Node) Wipe() error {
 func (n *Node) logPath() string { return filepath.Join(n.cluster.Dir, n.ID+".log") }
 
 // Log returns all that the node has printed, over every start.
-func (n *Node) Log() string {
-	data, _ := os.ReadFile(n.logPath()) // A node that never ran has no log.
-	return string(data)
-}
+func (n *Node) Log() string { return readLog(n.logPath()) }
 
 // Ready returns nil if /readyz answers 200.
 func (n *Node) Ready() error { return Do(http.MethodGet, n.URL+"/readyz", nil).Want(http.StatusOK) }

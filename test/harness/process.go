@@ -37,6 +37,11 @@ func Launch(cmd *exec.Cmd, logPath string) (*Process, error) {
 	return p, nil
 }
 
+func readLog(path string) string {
+	data, _ := os.ReadFile(path) // A process that never ran has no log.
+	return string(data)
+}
+
 // PID returns the process id.
 func (p *Process) PID() int { return p.cmd.Process.Pid }
 

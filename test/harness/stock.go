@@ -117,7 +117,7 @@ func StartStock(t testing.TB, flags ...string) *Stock {
 	s := NewStock(t.TempDir(), append(flags, "--eureka.server.use-read-only-response-cache=false")...)
 	s.JavaFlags = QuickJava
 	Check(t, s.Start())
-	t.Cleanup(s.Kill)
+	Own(t, s.Process, s.LogPath)
 	Check(t, s.WaitReady())
 	return s
 }

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -34,6 +35,16 @@ func Start(t testing.TB, size int, flags ...string) *Cluster {
 	c := Lay(t, size, flags...)
 	Check(t, c.Start())
 	return c
+}
+
+// Own kills a process at the test's end, and prints the end of its log if the test failed.
+func Own(t testing.TB, p *Process, logPath string) {
+	t.Cleanup(func() {
+		p.Kill()
+		if t.Failed() {
+			t.Logf("the end of %s:\n%s", filepath.Base(logPath), Tail(readLog(logPath), 25))
+		}
+	})
 }
 
 // Check ends the test if err is not nil.
