@@ -1,0 +1,3 @@
+// Package wire plays recorded exchanges at a server. It imports none of eurekad's codecs, so that a fault in one
+// cannot hide itself.
+package wire
