@@ -1,0 +1,48 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"sync"
+
+	"example.com/eurekad/test/harness"
+)
+
+var notFileName = regexp.MustCompile(`[^A-Za-z0-9]+`)
+
+// profile starts a CPU profile of each of our nodes, if profiles are wanted. Save waits for it, and adds a heap profile.
+func (g *group) profile(row string) (save func() error) {
+	if g.profiles == "" || g.cluster == nil || !g.wants(row) {
+		return func() error { return nil }
+	}
+	var fetches sync.WaitGroup
+	errs := make([]error, len(g.servers))
+	for i, node := range g.cluster.Nodes {
+		if g.servers[i].Down.Load() {
+			continue
+		}
+		name := notFileName.ReplaceAllString(fmt.Sprintf("%s %s %d %s", g.suite, row, g.fleet.size, node.ID), "-")
+		path, url := filepath.Join(g.profiles, name), g.servers[i].base()+"/debug/pprof/"
+		seconds := math.Ceil(g.lasting(briefRow).Seconds())
+		fetches.Go(func() {
+			errs[i] = errors.Join(download(fmt.Sprint(url, "profile?seconds=", seconds), path+".cpu.prof"), download(url+"heap", path+".heap.prof"))
+		})
+	}
+	return func() error {
+		fetches.Wait()
+		return errors.Join(errs...)
+	}
+}
+
+func download(url, path string) error {
+	reply := harness.Do(http.MethodGet, url, nil)
+	if err := reply.Want(http.StatusOK); err != nil {
+		return err
+	}
+	return os.WriteFile(path, reply.Body, 0o644)
+}
