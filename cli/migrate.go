@@ -3,5 +3,7 @@ package cli
 import "github.com/spf13/cobra"
 
 func migrateCommand() *cobra.Command {
-	return &cobra.Command{Use: "migrate", Short: "Move from a running Eureka"}
+	cmd := &cobra.Command{Use: "migrate", Short: "Move from a running Eureka"}
+	cmd.AddCommand(migrateConfigCommand())
+	return cmd
 }
