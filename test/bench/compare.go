@@ -143,7 +143,7 @@ func (b *bench) printRows(sides []side) {
 		if len(sides[0].servers) > 1 {
 			goal = clusterGoal
 		}
-		cpu, size := stock.cpuPer(1)/ours.cpuPer(1), ours.replyBytes()/stock.replyBytes()
+		cpu, size := stock.cpuPerRequest()/ours.cpuPerRequest(), ours.replyBytes()/stock.replyBytes()
 		switch {
 		case ours.Errors+stock.Errors > 0:
 			ratios.add(c.name, "**INVALID: errors**")

@@ -121,7 +121,7 @@ func (f fleet) request(method, path, headers string) load.Request {
 	return load.Request{Bytes: []byte(text), Status: http.StatusOK}
 }
 
-func (m member) path() string { return "/eureka/apps/" + m.Key.String() }
+func (m member) path() string { return "/eureka/apps/" + m.String() }
 
 // joins registers each instance for the first time.
 func (f fleet) joins() load.Source {
@@ -150,6 +150,13 @@ func (f fleet) heartbeats() load.Source {
 		m := f.member(i)
 		return f.request(http.MethodPut, fmt.Sprintf("%s?status=UP&lastDirtyTimestamp=%d", m.path(), m.started), acceptJSON+acceptGzip)
 	})
+}
+
+// metadataChanges gives a key of each instance in turn a new value.
+func (f fleet) metadataChanges() load.Source {
+	return func(n int, _ []byte) load.Request {
+		return f.request(http.MethodPut, fmt.Sprint(f.member(n%f.size).path(), "/metadata?weight=", editions.Add(1)), "")
+	}
 }
 
 // realRate is the requests a second that the fleet makes: a heartbeat and a delta from each instance every 30 s.

@@ -58,10 +58,11 @@ func (g *group) sendAll(source load.Source, count int) error {
 	return g.send(load.Plan{Source: source, Count: count}).FirstError
 }
 
+const fillRow = "first registration"
+
 // fill registers the fleet.
 func (g *group) fill() error {
-	g.progress("%s: registering %s instances", g.name, number(float64(g.fleet.size)))
-	g.filled = g.measure("fill", func() load.Result { return g.send(load.Plan{Source: g.fleet.joins(), Count: g.fleet.size}) })
+	g.filled = g.once(fillRow, g.fleet.joins(), g.fleet.size)
 	return g.filled.FirstError
 }
 
@@ -73,14 +74,19 @@ func (g *group) churn(rate int) (stop func(), err error) {
 	if err := g.sendAll(source, g.changing); err != nil {
 		return nil, err
 	}
+	end := g.background(load.Plan{Source: source, Connections: len(g.servers), Rate: float64(rate)})
+	return func() { g.note(g.name+": background changes", end()) }, nil
+}
+
+// background runs a plan until end is called.
+func (g *group) background(plan load.Plan) (end func() load.Result) {
 	ctx, cancel := context.WithCancel(context.Background())
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		result := load.Plan{Source: source, Connections: len(g.servers), Rate: float64(rate)}.Run(ctx, g.targets())
-		g.note(g.name+": background changes", result)
-	}()
-	return func() { cancel(); <-done }, nil
+	done := make(chan load.Result, 1)
+	go func() { done <- plan.Run(ctx, g.targets()) }()
+	return func() load.Result {
+		cancel()
+		return <-done
+	}
 }
 
 // verify runs a work's check on every server that is up.
@@ -122,8 +128,14 @@ func (g *group) row(name string, w work, plan load.Plan, leadIn time.Duration) s
 	return s
 }
 
-// saturate is a row at full speed, for the usual time.
-func (g *group) saturate(name string, w work) sample {
-	duration := g.lasting(briefRow)
-	return g.row(name, w, load.Plan{Duration: duration}, duration/4)
+// briefly is a row at full speed that has no rival, so that a short one will do.
+func (g *group) briefly(name string, w work, plan load.Plan) sample {
+	plan.Duration = g.lasting(briefRow / 2)
+	return g.row(name, w, plan, plan.Duration/5)
+}
+
+// once times count requests that cannot be repeated.
+func (g *group) once(name string, source load.Source, count int) sample {
+	g.progress("%s: %s", g.name, name)
+	return g.measure(name, func() load.Result { return g.send(load.Plan{Source: source, Count: count}) })
 }

@@ -32,6 +32,10 @@ type suite struct {
 var suites = []suite{
 	{"lone", "One node against one Eureka", true, func(b *bench) error { return b.compare(1) }},
 	{"three", "Three strict nodes against three Eureka peers", true, func(b *bench) error { return b.compare(3) }},
+	{"100k", "100,000 instances on three nodes, at their real rate", false, (*bench).hundredThousand},
+	{"million", "1,000,000 instances on one node", false, (*bench).million},
+	{"shapes", "Shapes at their usual size and at ten times it, on one node", false, (*bench).shapes},
+	{"features", "The other interfaces, on three strict nodes", false, (*bench).features},
 }
 
 // briefRow is how long a row at full speed lasts.

@@ -16,10 +16,12 @@ type sample struct {
 	memory float64       // resident bytes of the largest server, afterwards
 }
 
-// cpuPer returns the µs of CPU for each of so many units in every request.
+// cpuPer returns the µs of CPU for each of so many units.
 func (s sample) cpuPer(units int) float64 {
-	return float64(s.cpu) / float64(time.Microsecond) / float64(s.Requests()*units)
+	return float64(s.cpu) / float64(time.Microsecond) / float64(units)
 }
+
+func (s sample) cpuPerRequest() float64 { return s.cpuPer(s.Requests()) }
 
 func (s sample) replyBytes() float64 { return float64(s.BodyBytes) / float64(s.Requests()) }
 

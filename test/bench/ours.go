@@ -39,6 +39,7 @@ func (b *bench) startEmpty(nodes int, f fleet, options ...option) (*group, error
 		s.Address = strings.TrimPrefix(node.URL, "http://")
 		g.servers = append(g.servers, s)
 	}
+	options = append(options, withFlags("--cluster-key-file", cluster.KeyFile)) // Admin commands need it on a lone node too.
 	if b.profiles != "" {
 		options = append(options, withFlags("--pprof"))
 	}
@@ -105,4 +106,4 @@ func (g *group) startNodes() (time.Duration, error) {
 }
 
 // base returns the URL under which a server has /eureka/ and /v1/.
-func (s *server) base() string { return strings.TrimSuffix(string(s.api), "/eureka/") }
+func base(api harness.API) string { return strings.TrimSuffix(string(api), "/eureka/") }

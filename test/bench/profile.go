@@ -27,7 +27,7 @@ func (g *group) profile(row string) (save func() error) {
 			continue
 		}
 		name := notFileName.ReplaceAllString(fmt.Sprintf("%s %s %d %s", g.suite, row, g.fleet.size, node.ID), "-")
-		path, url := filepath.Join(g.profiles, name), g.servers[i].base()+"/debug/pprof/"
+		path, url := filepath.Join(g.profiles, name), base(g.servers[i].api)+"/debug/pprof/"
 		seconds := math.Ceil(g.lasting(briefRow).Seconds())
 		fetches.Go(func() {
 			errs[i] = errors.Join(download(fmt.Sprint(url, "profile?seconds=", seconds), path+".cpu.prof"), download(url+"heap", path+".heap.prof"))

@@ -55,7 +55,7 @@ var sampleColumns = []string{"Requests/s", "CPU µs/request", "p50", "p99", "Byt
 // cells returns a sample under sampleColumns.
 func (b *bench) cells(name string, s sample) []string {
 	return []string{
-		number(s.Rate()), number(s.cpuPer(1)), latency(s.Percentile(50)), latency(s.Percentile(99)),
+		number(s.Rate()), number(s.cpuPerRequest()), latency(s.Percentile(50)), latency(s.Percentile(99)),
 		number(s.replyBytes()), mebibytes(s.memory), b.note(name, s.Result),
 	}
 }
@@ -117,4 +117,9 @@ func onlyIf(applies bool, cell string) string {
 		return cell
 	}
 	return ""
+}
+
+// addLimit appends a figure, and whether it keeps to its goal.
+func (t *table) addLimit(name string, value, goal float64, format func(float64) string) {
+	t.add(name, format(value), atMost(value, goal, format))
 }

@@ -17,14 +17,13 @@ import (
 // patience bounds one exchange, so that a run always ends.
 const patience = time.Minute
 
-// Conn is one connection to a target.
-type Conn struct {
+// connection is one connection to a target.
+type connection struct {
 	net.Conn
 	reader *bufio.Reader
 }
 
-// Dial connects to the target.
-func (t *Target) Dial() (*Conn, error) {
+func (t *Target) dial() (*connection, error) {
 	conn, err := (&net.Dialer{Timeout: patience, KeepAlive: -1}).Dial("tcp", t.Address)
 	if err != nil {
 		return nil, err
@@ -32,11 +31,25 @@ func (t *Target) Dial() (*Conn, error) {
 	if t.TLS != nil {
 		conn = tls.Client(conn, t.TLS)
 	}
-	return &Conn{conn, bufio.NewReader(conn)}, nil
+	return &connection{conn, bufio.NewReader(conn)}, nil
 }
 
-// Send sends a request, and reads and checks the head of its reply. The caller reads the body.
-func (c *Conn) Send(request Request) (*http.Response, error) {
+// Open sends a request on a connection of its own, and leaves the reply's body for the caller to read at its own pace.
+func (t *Target) Open(request Request) (conn net.Conn, body io.Reader, err error) {
+	c, err := t.dial()
+	if err != nil {
+		return nil, nil, err
+	}
+	reply, err := c.send(request) //nolint:bodyclose // The caller closes the connection.
+	if err != nil {
+		c.Close()
+		return nil, nil, err
+	}
+	return c, reply.Body, nil
+}
+
+// send sends a request, and reads and checks the head of its reply.
+func (c *connection) send(request Request) (*http.Response, error) {
 	if err := c.SetDeadline(time.Now().Add(patience)); err != nil {
 		return nil, err
 	}
@@ -62,7 +75,7 @@ type client struct {
 	home    int
 
 	target *Target
-	conn   *Conn
+	conn   *connection
 	sink   [128 << 10]byte
 }
 
@@ -88,12 +101,12 @@ func (c *client) do(request Request) (size int, err error) {
 func (c *client) exchange(target *Target, request Request) (size int, err error) {
 	if c.target != target {
 		c.close()
-		if c.conn, err = target.Dial(); err != nil {
+		if c.conn, err = target.dial(); err != nil {
 			return 0, err
 		}
 		c.target = target
 	}
-	reply, err := c.conn.Send(request)
+	reply, err := c.conn.send(request)
 	if err != nil {
 		return 0, err
 	}

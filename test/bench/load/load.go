@@ -90,6 +90,26 @@ func (r *Result) Fail(err error) {
 	}
 }
 
+// Repeat times count calls, one after another, of something that is not a single request.
+// A call returns the size of what it read.
+func Repeat(count int, call func(n int) (size int, err error)) (r Result) {
+	start := time.Now()
+	for n := range count {
+		called := time.Now()
+		size, err := call(n)
+		r.record(called, size, err)
+	}
+	r.Elapsed = time.Since(start)
+	slices.Sort(r.Latencies)
+	return r
+}
+
+func (r *Result) record(since time.Time, size int, err error) {
+	r.Latencies = append(r.Latencies, time.Since(since))
+	r.BodyBytes += int64(size)
+	r.Fail(err)
+}
+
 // Run carries out the plan, or as much of it as comes before the end of ctx.
 func (p Plan) Run(ctx context.Context, targets []*Target) (total Result) {
 	var (
@@ -132,9 +152,7 @@ func (p Plan) work(ctx context.Context, c *client, start time.Time, next *atomic
 			due = time.Now()
 		}
 		size, err := c.do(p.Source(n, scratch))
-		r.Latencies = append(r.Latencies, time.Since(due))
-		r.BodyBytes += int64(size)
-		r.Fail(err)
+		r.record(due, size, err)
 		if p.Reconnect {
 			c.close()
 		}
