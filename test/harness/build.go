@@ -45,7 +45,7 @@ func touchSources(root string) error {
 		switch {
 		case err != nil:
 			return err
-		case entry.Name() == ".git", entry.Name() == "node_modules", entry.Name() == "eurekad-data":
+		case entry.IsDir() && slices.Contains([]string{".git", ".venv", ".prometheus", "node_modules", "eurekad-data"}, entry.Name()):
 			return filepath.SkipDir
 		}
 		_, err = os.Stat(path)

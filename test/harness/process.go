@@ -14,8 +14,9 @@ import (
 
 // Process is a child process whose output goes to a file.
 type Process struct {
-	cmd    *exec.Cmd
-	exited chan struct{}
+	cmd     *exec.Cmd
+	exited  chan struct{}
+	logPath string
 }
 
 // Launch starts cmd, appending its output to the file at logPath.
@@ -29,7 +30,7 @@ func Launch(cmd *exec.Cmd, logPath string) (*Process, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	p := &Process{cmd, make(chan struct{})}
+	p := &Process{cmd, make(chan struct{}), logPath}
 	go func() {
 		_ = cmd.Wait() // ExitCode tells the outcome.
 		close(p.exited)
@@ -41,6 +42,9 @@ func readLog(path string) string {
 	data, _ := os.ReadFile(path) // A process that never ran has no log.
 	return string(data)
 }
+
+// Output returns all that is in the process's log.
+func (p *Process) Output() string { return readLog(p.logPath) }
 
 // PID returns the process id.
 func (p *Process) PID() int { return p.cmd.Process.Pid }

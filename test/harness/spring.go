@@ -83,7 +83,7 @@ func StartSpring(t testing.TB, name string, serviceURLs []string, properties ...
 func (s *Spring) StartFor(t testing.TB) {
 	t.Helper()
 	Check(t, s.Start())
-	Own(t, s.Process, s.LogPath)
+	Own(t, s.Process)
 	Check(t, s.WaitReady())
 }
 

@@ -117,7 +117,7 @@ func StartStock(t testing.TB, flags ...string) *Stock {
 	s := NewStock(t.TempDir(), append(flags, "--eureka.server.use-read-only-response-cache=false")...)
 	s.JavaFlags = QuickJava
 	Check(t, s.Start())
-	Own(t, s.Process, s.LogPath)
+	Own(t, s.Process)
 	Check(t, s.WaitReady())
 	return s
 }

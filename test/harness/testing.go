@@ -1,7 +1,10 @@
 package harness
 
 import (
+	"flag"
+	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -38,13 +41,32 @@ func Start(t testing.TB, size int, flags ...string) *Cluster {
 }
 
 // Own kills a process at the test's end, and prints the end of its log if the test failed.
-func Own(t testing.TB, p *Process, logPath string) {
+func Own(t testing.TB, p *Process) {
 	t.Cleanup(func() {
 		p.Kill()
 		if t.Failed() {
-			t.Logf("the end of %s:\n%s", filepath.Base(logPath), Tail(readLog(logPath), 25))
+			t.Logf("the end of %s:\n%s", filepath.Base(p.logPath), Tail(p.Output(), 25))
 		}
 	})
+}
+
+// Spawn starts a command that the test owns.
+func Spawn(t testing.TB, cmd *exec.Cmd) *Process {
+	t.Helper()
+	logPath := filepath.Join(t.TempDir(), filepath.Base(cmd.Path)+".log")
+	p, err := Launch(cmd, logPath)
+	Check(t, err)
+	Own(t, p)
+	return p
+}
+
+// RunAtOnce is the TestMain of tests that mostly wait. It runs this many in parallel, however few the cores,
+// unless -parallel says otherwise.
+func RunAtOnce(m *testing.M, tests int) {
+	if err := flag.Set("test.parallel", strconv.Itoa(tests)); err != nil {
+		panic(err)
+	}
+	m.Run()
 }
 
 // Check ends the test if err is not nil.
