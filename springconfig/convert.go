@@ -25,6 +25,9 @@ func Convert(options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(l.keys) == 0 {
+		return nil, fmt.Errorf("%s: no key is set, or only for profiles that are not active", strings.Join(l.files, ", "))
+	}
 	c := &converter{environment: l.environment, fates: map[string]string{}}
 	c.Files, c.Profiles = l.files, l.profiles
 	c.unread(l, options.Files)

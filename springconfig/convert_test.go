@@ -1,6 +1,7 @@
 package springconfig
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -34,7 +35,7 @@ func output(t testing.TB, r *Result) string {
 func convertText(t testing.TB, files, environ string, profiles ...string) (*Result, error) {
 	t.Helper()
 	if !strings.HasPrefix(files, "== ") {
-		files = "== application.yml\n" + files
+		files = "== application.yml\n" + cmp.Or(files, "spring.application.name: registry")
 	}
 	dir := t.TempDir()
 	options := Options{Profiles: profiles, Environ: strings.Fields(environ), UsersFile: "users.yml"}
@@ -100,6 +101,7 @@ func TestSettings(t *testing.T) {
 		{"self-preservation is on by default", "", "", "", "self-preservation", "true"},
 		{"camel case", "eureka.server.enableSelfPreservation: No", "", "", "self-preservation", "false"},
 		{"underscores", properties + "eureka.server.ENABLE_SELF_PRESERVATION : FALSE ", "", "", "self-preservation", "false"},
+		{"a pasted space", "server\u00a0:\n  port : 1", "", "", "http", "0.0.0.0:1"},
 		{"Spring Boot 1's context path", "server.contextPath: /a/", "", "", "base-path", "/a"},
 		{"the root is no base path", "server.servlet.context-path: /", "", "", "base-path", ""},
 		{"a variable overrides a key", "server.port: 1", "SERVER_PORT=2", "", "http", "0.0.0.0:2"},
@@ -128,6 +130,7 @@ func TestSettings(t *testing.T) {
 		{"a profile's file beats its document", fmt.Sprintf(staged, "a") + "\n== application-a.yaml\nserver.port: 3", "", "a", "http", "0.0.0.0:3"},
 
 		{"a server is not its own peer", zone + "http://localhost:8080/eureka/", "", "", "bridge", ""},
+		{"nor by its full name", "eureka.instance.hostname: A.example.\n" + zone + "http://a.example:8080/e", "", "", "bridge", ""},
 		{"nor by an alias", "eureka.client.register-with-eureka: false\n" + zone + "http://registry:8080/eureka/", "", "", "bridge", ""},
 		{"a peer on the same host", zone + "http://localhost:8080/e,http://localhost:2/e", "", "", "bridge", "http://localhost:2/e/"},
 		{"peers from a variable", "", "EUREKA_CLIENT_SERVICEURL_DEFAULTZONE=http://u:p@b/e/", "", "bridge", "http://b/e/"},
@@ -215,6 +218,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 	}
 	for _, c := range [][3]string{
 		{"server.port: http", "", `server.port: want a whole number`},
+		{"# nothing", "", "no key is set"},
 		{"server.port: 0", "", "a fixed port"},
 		{"server.port: ${PORT}", "", "${PORT} has no value"},
 		{"eureka.server.enable-self-preservation: maybe", "", `want true or false, not "maybe"`},

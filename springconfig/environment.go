@@ -38,7 +38,7 @@ func (e *environment) use(documents []document) {
 // relax returns what all spellings of a key share: context-path, contextPath, context_path and CONTEXT_PATH.
 func relax(key string) string {
 	return strings.Map(func(r rune) rune {
-		if strings.ContainsRune(".-_[]", r) {
+		if strings.ContainsRune(".-_[]", r) || unicode.IsSpace(r) {
 			return -1
 		}
 		return unicode.ToLower(r)

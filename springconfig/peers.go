@@ -13,7 +13,7 @@ import (
 const (
 	serviceURLs = "eureka.client.service-url"
 	registers   = "eureka.client.register-with-eureka"
-	clusterPort = 8762 // only a suggestion
+	clusterPort = 8861 // as in the compose file and the manifests
 )
 
 // peers makes the server's Eureka peers the other end of the bridge.
@@ -35,7 +35,7 @@ func (c *converter) peers(port string) {
 		// A lone server often names itself by an alias, such as its container's name.
 		lone := len(zones) == 1 && len(urls) == 1 && strings.EqualFold(strings.TrimSpace(c.peek(c.find(registers)).text), "false")
 		for _, u := range urls {
-			if (lone || own[strings.ToLower(u.Hostname())]) && portOf(u) == port {
+			if (lone || own[hostName(u.Hostname())]) && portOf(u) == port {
 				continue
 			}
 			c.leave("", p.key)
@@ -70,17 +70,19 @@ func (c *converter) zoneURLs() (found []*property) {
 }
 
 func (c *converter) ownName() string {
-	return strings.TrimSpace(c.peek(c.find("eureka.instance.hostname")).text)
+	return hostName(c.peek(c.find("eureka.instance.hostname")).text)
 }
+
+func hostName(text string) string { return strings.ToLower(strings.TrimSuffix(strings.TrimSpace(text), ".")) }
 
 // ownHosts returns the names by which the server may stand in its own list of peers.
 func (c *converter) ownHosts() map[string]bool {
-	hosts := map[string]bool{"localhost": true, "127.0.0.1": true, "::1": true, strings.ToLower(c.ownName()): true}
+	hosts := map[string]bool{"localhost": true, "127.0.0.1": true, "::1": true, c.ownName(): true}
 	for _, key := range []string{"eureka.instance.ip-address", "server.address"} {
-		hosts[strings.TrimSpace(c.peek(c.find(key)).text)] = true
+		hosts[hostName(c.peek(c.find(key)).text)] = true
 	}
 	if u, err := url.Parse(c.peek(c.find("eureka.server.my-url")).text); err == nil {
-		hosts[strings.ToLower(u.Hostname())] = true
+		hosts[hostName(u.Hostname())] = true
 	}
 	return hosts
 }

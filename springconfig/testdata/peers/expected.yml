@@ -9,7 +9,7 @@ bridge: http://eureka:in-the-file@peer2.example:8761/eureka/,http://eureka:in-th
 # - bridge must name every Eureka server that keeps running, and none that eurekad replaces. Add eurekad's URL to their service-url.
 # - This is a lone node. For a cluster, run three, each with its own node-id and the same key from eurekad keygen:
 #     node-id: n1
-#     peers: n1=peer1.example:8762,n2=peer2.example:8762,n3=peer3.example:8762
+#     peers: n1=peer1.example:8861,n2=peer2.example:8861,n3=peer3.example:8861
 #     cluster-key-file: cluster.key
 
 # Not carried over:

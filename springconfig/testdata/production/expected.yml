@@ -28,7 +28,7 @@ remote-region:
 # - bridge must name every Eureka server that keeps running, and none that eurekad replaces. Add eurekad's URL to their service-url.
 # - This is a lone node. For a cluster, run three, each with its own node-id and the same key from eurekad keygen:
 #     node-id: n1
-#     peers: n1=a.eu.example:8762,n2=b.eu.example:8762,n3=c.eu.example:8762
+#     peers: n1=a.eu.example:8861,n2=b.eu.example:8861,n3=c.eu.example:8861
 #     cluster-key-file: cluster.key
 
 # Not carried over:
