@@ -167,7 +167,7 @@ func (c *converter) unread(l *loader, files []string) {
 			c.todo("Spring also reads %s. To include it, name it too; the last file wins.", path)
 		}
 	}
-	for _, key := range []string{"spring.config.import", "spring.cloud.config.uri"} {
+	for _, key := range []string{"spring.config.import", "spring.cloud.config.uri", "spring.application.json"} {
 		if c.find(key) != nil {
 			c.todo("What %s brings in was not read. Save it as a file, and name that too; the last file wins.", key)
 		}
