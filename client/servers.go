@@ -126,9 +126,12 @@ func (p *servers) worked(s *server, at endpoint) {
 	defer p.mu.Unlock()
 	s.failedAt, s.redirected = time.Time{}, at
 	if p.current == nil {
-		p.current, p.leaveAt = s, time.Now().Add(p.config.Rebalance/2+rand.N(p.config.Rebalance))
+		p.current, p.leaveAt = s, time.Now().Add(p.stay())
 	}
 }
+
+// stay returns a time to stay with a server.
+func (p *servers) stay() time.Duration { return p.config.Rebalance/2 + rand.N(p.config.Rebalance) }
 
 func (p *servers) failed(s *server) {
 	p.mu.Lock()
