@@ -44,9 +44,11 @@ func connectionFlags(cmd *cobra.Command) *connection {
 }
 
 // run makes a RunE that hands action a client, and gives the client's errors their exit codes.
-func (c *connection) run(action func(ctx context.Context, registry *client.Client, args []string) error) func(*cobra.Command, []string) error {
+func (c *connection) run(action func(ctx context.Context, registry *client.Client, args []string) error,
+	adjustments ...func(*client.Config),
+) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		registry, err := c.open()
+		registry, err := c.open(adjustments...)
 		if err != nil {
 			return err
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -26,19 +25,10 @@ type follower struct {
 func (f *follower) run(ctx context.Context, err error) {
 	retry := newBackoff(f.config.Interval)
 	for {
-		for err == nil && f.canWatch() {
-			start := time.Now()
-			if !f.watch(ctx) {
-				break
-			}
-			pause := retry.NextBackOff() // A stream that keeps ending at once must not become a busy loop.
-			if time.Since(start) > time.Second {
-				retry.Reset()
-				pause = rand.N(firstRetry)
-			}
-			if !sleep(ctx, pause) {
-				return
-			}
+		start := time.Now()
+		watched := f.canWatch() && f.watch(ctx)
+		if time.Since(start) > time.Second { // A stream that keeps ending at once must not become a busy loop.
+			retry.Reset()
 		}
 		pause := f.config.Interval
 		if err != nil || f.canWatch() {
@@ -48,6 +38,9 @@ func (f *follower) run(ctx context.Context, err error) {
 		}
 		if !sleep(ctx, pause) {
 			return
+		}
+		if watched {
+			continue
 		}
 		if err = f.poll(ctx); err != nil && ctx.Err() == nil {
 			f.fail(err)

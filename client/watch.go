@@ -16,7 +16,8 @@ import (
 // keepAlive is the longest that eurekad leaves a watch silent.
 const keepAlive = 15 * time.Second
 
-// watch follows one stream to its end, and reports whether it kept the copy fresh until then.
+// watch follows one stream to its end, and reports whether it kept the copy fresh until then. One that never said
+// a word did not: a proxy may pass the headers and hold back the rest.
 func (f *follower) watch(ctx context.Context) (worked bool) {
 	c := f.client
 	ctx, rebalance := context.WithCancel(ctx)
@@ -30,7 +31,7 @@ func (f *follower) watch(ctx context.Context) (worked bool) {
 			stream.pending = f.draft()
 		}
 		err = stream.read()
-		if worked = stream.live && !errors.Is(err, errBadEvent); ctx.Err() == nil {
+		if worked = stream.heard && !errors.Is(err, errBadEvent); ctx.Err() == nil {
 			c.servers.failed(s) // A node ends its streams so that clients move.
 		}
 	}
@@ -64,6 +65,7 @@ type stream struct {
 	*follower
 	body    io.Reader
 	live    bool   // it resumed, or has given its snapshot
+	heard   bool   // it has given a revision
 	pending *draft // the events read and not yet published
 }
 
@@ -94,7 +96,7 @@ func (s *stream) read() error {
 			return fmt.Errorf("%w: %w", errBadEvent, err)
 		}
 		if s.live && e.id != "" {
-			s.revision = e.id
+			s.revision, s.heard = e.id, true
 		}
 	}
 }
