@@ -73,7 +73,9 @@ func (c *converter) ownName() string {
 	return hostName(c.peek(c.find("eureka.instance.hostname")).text)
 }
 
-func hostName(text string) string { return strings.ToLower(strings.TrimSuffix(strings.TrimSpace(text), ".")) }
+func hostName(text string) string {
+	return strings.ToLower(strings.TrimSuffix(strings.TrimSpace(text), "."))
+}
 
 // ownHosts returns the names by which the server may stand in its own list of peers.
 func (c *converter) ownHosts() map[string]bool {
