@@ -43,6 +43,8 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return exitError{exitUsage, fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())}
 	})
+	root.AddCommand(serveCommand(), keygenCommand(), readyCommand())
+	root.AddCommand(membersCommand(), backupCommand(), restoreCommand(), recoverCommand(), expiryCommand(), snapshotCommand())
 	root.AddCommand(registryCommands()...)
 	root.AddCommand(migrateCommand(), versionCommand())
 	return root

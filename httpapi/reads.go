@@ -1,0 +1,141 @@
+package httpapi
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"example.com/eurekad/eureka"
+	"example.com/eurekad/fsm"
+	"example.com/eurekad/httpapi/listing"
+	"example.com/eurekad/server"
+)
+
+// beginRead chooses the form of the reply, and makes the state fresh.
+func (c *Call) beginRead(list string) (listing.Key, error) {
+	format, err := c.replyFormat()
+	if err != nil {
+		return listing.Key{}, err
+	}
+	return listing.Key{List: list, Format: format, Compact: c.wantsCompact()}, c.Read()
+}
+
+// beginFetch is beginRead for the lists that are rate-limited.
+func (c *Call) beginFetch(list string) (listing.Key, error) {
+	if !c.api.limiter.allowFetch(c.header(agentHeader), list == fullList) {
+		return listing.Key{}, errRateLimited
+	}
+	return c.beginRead(list)
+}
+
+const fullList = "full"
+
+func getFull(c *Call) error {
+	key, err := c.beginFetch(fullList)
+	if err != nil {
+		return err
+	}
+	return c.sendRegistry(key, c.Server.State().Full())
+}
+
+func getDelta(c *Call) error {
+	key, err := c.beginFetch("delta")
+	if err != nil {
+		return err
+	}
+	list, err := c.Server.Delta()
+	if err != nil {
+		return err
+	}
+	return c.sendRegistry(key, list)
+}
+
+// sendRegistry sends a full list or a delta, the only replies that stock compresses.
+func (c *Call) sendRegistry(key listing.Key, list fsm.List) error {
+	key.Gzip = c.acceptsGzip()
+	return c.sendList(key, listing.Head{Version: int64(list.Revision), Counts: list.Counts}, list)
+}
+
+var errNoSuchApp = fmt.Errorf("%w of that application", server.ErrNotFound)
+
+func getApp(c *Call) error {
+	key, err := c.beginFetch("application")
+	if err != nil {
+		return err
+	}
+	return c.withKey(func(named eureka.Key) error {
+		list := c.Server.State().Apps(named.App)
+		if key.Name = named.App; len(list.Pages) == 0 {
+			c.SetRevision(list.Revision)
+			return errNoSuchApp
+		}
+		return c.sendList(key, listing.Head{OneApp: true}, list)
+	})
+}
+
+func getVIP(secure bool) func(*Call) error {
+	name := "vip, secure " + strconv.FormatBool(secure)
+	return func(c *Call) error {
+		key, err := c.beginRead(name)
+		if err != nil {
+			return err
+		}
+		key.Name = c.key.ID
+		list := c.Server.State().VIP(key.Name, secure)
+		return c.sendList(key, listing.Head{Version: -1, Counts: list.Counts}, list)
+	}
+}
+
+func getInstance(c *Call) error {
+	key, err := c.beginRead("")
+	if err != nil {
+		return err
+	}
+	return c.withKey(func(named eureka.Key) error {
+		record, revision := c.Server.State().Find(named)
+		if c.rawApp == "" {
+			record, revision = c.Server.State().FindID(named.ID)
+		}
+		if c.SetRevision(revision); record == nil {
+			return server.ErrNotFound
+		}
+		in := record.Current()
+		return c.Send(http.StatusOK, key.Format.MediaType(), key.Format.AppendInstance(make([]byte, 0, 1536), &in))
+	})
+}
+
+var (
+	mediaTypes = [...][]string{eureka.XML: {eureka.XML.MediaType()}, eureka.JSON: {eureka.JSON.MediaType()}}
+	gzipCoding = []string{"gzip"}
+)
+
+func (c *Call) sendList(key listing.Key, head listing.Head, list fsm.List) error {
+	reply := c.api.lists.Get(time.Now(), key, head, list.Pages)
+	header := c.Writer.Header()
+	header["Content-Type"], header["Content-Length"] = mediaTypes[key.Format], []string{strconv.Itoa(reply.Size)}
+	if key.Gzip {
+		header["Content-Encoding"] = gzipCoding
+	}
+	c.SetRevision(list.Revision)
+	_ = c.Start(http.StatusOK)
+	_ = c.writeReply(reply) // A client that has left needs nothing more.
+	return nil
+}
+
+// writeReply hands the parts to the kernel in one call, and copies none of them.
+func (c *Call) writeReply(reply listing.Reply) error {
+	if reply.Size > slowestReader {
+		c.extendWrite(writeTimeout + time.Duration(reply.Size/slowestReader)*time.Second)
+	}
+	parts := net.Buffers(slices.Clone(reply.Parts))
+	if direct, ok := c.Writer.(io.ReaderFrom); ok {
+		_, err := direct.ReadFrom(&parts)
+		return err
+	}
+	_, err := parts.WriteTo(c.Writer) // HTTP/2
+	return err
+}
