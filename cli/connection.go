@@ -33,7 +33,8 @@ type connection struct {
 // connectionFlags gives a command and its subcommands the connection flags.
 func connectionFlags(cmd *cobra.Command) *connection {
 	c, flags := &connection{}, cmd.PersistentFlags()
-	flags.StringSliceVar(&c.servers, "server", []string{"http://127.0.0.1:8761"}, "root or /eureka/ `URL`s of the servers, tried in order")
+	// Not a StringSlice, whose errors quote the value, and so a password.
+	flags.StringArrayVar(&c.servers, "server", []string{"http://127.0.0.1:8761"}, "comma-separated root or /eureka/ `URLs` of the servers, tried in order")
 	flags.StringVar(&c.user, "user", "", "`name` for basic auth; the password is in $"+passwordVariable+" or --password-file")
 	flags.StringVar(&c.passwordFile, "password-file", "", "`file` that holds the password of --user")
 	flags.StringVar(&c.caFile, "ca-file", "", "PEM `file` of the authorities to trust, in place of the system's")
@@ -71,7 +72,7 @@ func withExitCode(err error) error {
 // Servers and HTTPClient reach one node in particular.
 func (c *connection) open(adjustments ...func(*client.Config)) (*client.Client, error) {
 	config := client.Config{InOrder: true, Username: c.user, Timeout: c.timeout}
-	config.Servers = slices.DeleteFunc(slices.Clone(c.servers), func(url string) bool { return strings.TrimSpace(url) == "" })
+	config.Servers = slices.DeleteFunc(strings.Split(strings.Join(c.servers, ","), ","), func(url string) bool { return strings.TrimSpace(url) == "" })
 	var err error
 	if config.Password, err = c.password(); err != nil {
 		return nil, exitError{exitUsage, err}

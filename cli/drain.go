@@ -48,15 +48,17 @@ func instanceCommand(name, done, short string, change func(context.Context, *cli
 		for _, id := range args[1:] {
 			key := eureka.NewKey(args[0], id)
 			err := change(ctx, registry, key)
-			if err == nil {
-				results, rows = append(results, result{key.App, key.ID, done}), append(rows, []any{done, key.App, key.ID})
-			} else if errors.Is(err, client.ErrNotFound) {
+			if errors.Is(err, client.ErrNotFound) {
 				missing = append(missing, key.String())
-				failure = naming(strings.Join(missing, ", "), err)
-			} else {
+				continue
+			} else if err != nil {
 				failure = naming(key.String(), err)
 				break
 			}
+			results, rows = append(results, result{key.App, key.ID, done}), append(rows, []any{done, key.App, key.ID})
+		}
+		if failure == nil && len(missing) > 0 {
+			failure = naming(strings.Join(missing, ", "), client.ErrNotFound)
 		}
 		if err := out.print(results, rows); err != nil {
 			return err

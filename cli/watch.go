@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -21,6 +22,9 @@ func watchCommand() *cobra.Command {
 	interval := cmd.Flags().Duration("poll-interval", 5*time.Second, "time between fetches from a server that has no watch")
 	cmd.ValidArgsFunction = completeApps(conn)
 	cmd.RunE = conn.run(func(ctx context.Context, registry *client.Client, apps []string) error {
+		if *interval <= 0 {
+			return exitError{exitUsage, errors.New("--poll-interval must be positive")}
+		}
 		watching, stop := context.WithCancelCause(ctx)
 		defer stop(nil)
 		first := true

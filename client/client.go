@@ -133,7 +133,7 @@ type authorizer struct {
 }
 
 func (a authorizer) RoundTrip(request *http.Request) (*http.Response, error) {
-	if user := a.servers.user(request.URL); user != nil && request.Header.Get("Authorization") == "" {
+	if user, _ := a.servers.user(request.URL); user != nil && request.Header.Get("Authorization") == "" {
 		request = request.Clone(request.Context())
 		password, _ := user.Password()
 		request.SetBasicAuth(user.Username(), password)

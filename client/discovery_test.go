@@ -48,8 +48,7 @@ func TestPollsFallBackToAFullFetch(t *testing.T) {
 			m := newMock(t, listing(orderA))
 			d := discover(t, newClient(t, Config{}, m.URL), DiscoveryConfig{Interval: time.Hour})
 			m.set(byPath("/delta", test.delta, listing(orderC)))
-			d.state.Store(&State{Synced: time.Now().Add(-test.age)})
-			_ = (&follower{Discovery: d}).poll(t.Context())
+			_ = (&follower{Discovery: d, heardAt: time.Now().Add(-test.age)}).poll(t.Context())
 			expect(t, fmt.Sprint(ids(d.View().App("orders")), m.seen()[1:]), test.want)
 		})
 	}

@@ -19,6 +19,8 @@ type follower struct {
 	*Discovery
 	hasWatch bool   // the last server polled was eurekad
 	revision string // of the copy, if known; the watch goes on from there
+	// heardAt is the last poll or event. State's Synced also counts a watch that has resumed and said nothing yet.
+	heardAt time.Time
 }
 
 // run alternates between the watch and polls. Err is that of the first poll.
@@ -71,7 +73,7 @@ func (f *follower) poll(ctx context.Context) error {
 	}
 	list, revision, err := f.client.full(ctx, regions)
 	if err == nil {
-		f.hasWatch, f.revision = revision != "", revision
+		f.hasWatch, f.revision, f.heardAt = revision != "", revision, time.Now()
 		f.replace(list, FromPoll)
 	}
 	return err
@@ -79,8 +81,7 @@ func (f *follower) poll(ctx context.Context) error {
 
 // age also reads the wall clock, because the monotonic one stops while a machine is suspended.
 func (f *follower) age() time.Duration {
-	synced := f.State().Synced
-	return max(time.Since(synced), time.Since(synced.Round(0)))
+	return max(time.Since(f.heardAt), time.Since(f.heardAt.Round(0)))
 }
 
 // pollDelta returns false and no error when a full fetch is needed.
@@ -100,6 +101,7 @@ func (f *follower) pollDelta(ctx context.Context, regions []string) (applied boo
 	if f.hasWatch = revision != ""; revision != f.revision {
 		f.revision = "" // A delta proves less than a watch needs, so that will start with a snapshot.
 	}
+	f.heardAt = time.Now()
 	f.publish(view, changes, FromPoll)
 	return true, nil
 }

@@ -55,7 +55,7 @@ func hang(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
 
 func listing(instances ...eureka.Instance) http.HandlerFunc {
 	data := document(instances...)
-	return func(w http.ResponseWriter, _ *http.Request) { w.Write(data) }
+	return func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(data) }
 }
 
 func document(instances ...eureka.Instance) []byte {

@@ -155,6 +155,10 @@ func (c *Client) attempt(ctx context.Context, call call, at endpoint) (err error
 			request.Header[http.CanonicalHeaderKey(name)] = values
 		}
 	}
+	if _, known := c.servers.user(request.URL); !known { // a redirect's target
+		request.Header.Del("Authorization")
+		request.Header.Del("Cookie")
+	}
 	response, err := doWithin(c.http, request, cmp.Or(call.Timeout, c.config.Timeout))
 	if err != nil {
 		return err

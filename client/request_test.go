@@ -19,14 +19,14 @@ import (
 func TestServerURLs(t *testing.T) {
 	for text, want := range map[string]string{
 		"http://h:1":               "{http://h:1 http://h:1/eureka/}",
-		" h:1/ ":                   "{http://h:1 http://h:1/eureka/}",
+		"h:1/":                     "{http://h:1 http://h:1/eureka/}",
 		"HTTPS://u:p@H/eureka":     "{https://h https://h/eureka/}",
 		"http://h/base/eureka/v2/": "{http://h/base http://h/base/eureka/v2/}",
 		"http://h/base":            "{http://h/base http://h/base/eureka/}",
 		"http://eureka":            "{http://eureka http://eureka/eureka/}",
 		"http://[::1]:1/eureka//":  "{http://[::1]:1 http://[::1]:1/eureka/}",
 	} {
-		s, err := parseServer(text, false)
+		s, err := parseServer(" "+text+"\n", false)
 		harness.Check(t, err)
 		expect(t, s.endpoint, want)
 	}
@@ -119,6 +119,9 @@ func TestRedirects(t *testing.T) {
 	harness.Check(t, c.Cancel(t.Context(), someKey))
 	expect(t, to.seen(), "[DELETE /other/v2/apps/ORDERS/a%2Fb%20c DELETE /other/v2/apps/ORDERS/a]")
 	expect(t, sent, "[<secret> <> <>]")
+
+	harness.Check(t, newClient(t, Config{Header: http.Header{"authorization": {"Basic dTpw"}}}, from.URL).Cancel(t.Context(), someKey))
+	expect(t, sent[3:], "[<p> <>]")
 
 	for _, location := range []string{"/login", "/eureka/apps/ORDERS/a"} {
 		from.set(func(w http.ResponseWriter, r *http.Request) {

@@ -143,18 +143,19 @@ func (p *servers) failed(s *server) {
 }
 
 // user returns the credentials for a URL, which only a known server has.
-func (p *servers) user(u *url.URL) *url.Userinfo {
+func (p *servers) user(u *url.URL) (user *url.Userinfo, known bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	want := origin(u)
 	for _, s := range slices.Concat(p.fixed, p.found) {
-		if s.origin == want && s.user != nil {
-			return s.user
-		} else if s.origin == want && p.config.Username != "" {
-			return url.UserPassword(p.config.Username, p.config.Password)
+		if s.origin == want {
+			user, known = cmp.Or(user, s.user), true
 		}
 	}
-	return nil
+	if known && user == nil && p.config.Username != "" {
+		user = url.UserPassword(p.config.Username, p.config.Password)
+	}
+	return user, known
 }
 
 func sameZone(ours, theirs string) bool { return ours != "" && strings.EqualFold(ours, theirs) }

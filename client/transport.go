@@ -56,7 +56,7 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		if attempt.Body, err = body.next(); err != nil {
 			return nil, err
 		}
-		response, err := t.Base.RoundTrip(attempt)
+		response, err := t.Base.RoundTrip(attempt) //nolint:bodyclose // It is the caller's.
 		if !neverSent(err) {
 			return response, err
 		}

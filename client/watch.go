@@ -96,7 +96,7 @@ func (s *stream) read() error {
 			return fmt.Errorf("%w: %w", errBadEvent, err)
 		}
 		if s.live && e.id != "" {
-			s.revision, s.heard = e.id, true
+			s.revision, s.heard, s.heardAt = e.id, true, time.Now()
 		}
 	}
 }
