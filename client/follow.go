@@ -46,6 +46,9 @@ func (f *follower) run(ctx context.Context, err error) {
 		}
 		if err = f.poll(ctx); err != nil && ctx.Err() == nil {
 			f.fail(err)
+			if f.hasWatch { // The servers may come back with another history, where our revision means something else.
+				f.hasWatch, f.heardAt = false, time.Time{}
+			}
 		}
 	}
 }

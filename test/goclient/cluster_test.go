@@ -3,6 +3,7 @@ package goclient
 import (
 	"errors"
 	"fmt"
+	"sync"
 	"testing"
 	"time"
 
@@ -44,6 +45,26 @@ func TestTheWatchMovesOnWithNoGapAndNoRepeat(t *testing.T) {
 	short.Lease = harness.ShortLease
 	harness.Check(t, writer.Register(t.Context(), &short))
 	await(t, fmt.Sprint(append(want, "registered:short", "expired:short")), heard.all)
+}
+
+func TestARevisionIsNotCarriedIntoAnotherHistory(t *testing.T) {
+	t.Parallel()
+	cluster := harness.Start(t, 1)
+	node := cluster.Nodes[0]
+	register(t, node.URL, harness.Instance("orders", "old"))
+	failed, refilled := make(chan struct{}), make(chan struct{})
+	release := sync.OnceFunc(func() { close(refilled) })
+	defer release()
+	hold := sync.OnceFunc(func() { close(failed); <-refilled })
+	d := discover(t, connect(t, client.Config{}, node.URL), client.DiscoveryConfig{OnError: func(error) { hold() }})
+
+	harness.Check(t, node.Wipe())
+	<-failed
+	harness.Check(t, cluster.Start())
+	register(t, node.URL, harness.Instance("orders", "a"))
+	register(t, node.URL, harness.Instance("orders", "b"))
+	release()
+	await(t, "[a b]", func() any { return ids(d.View().App("orders")) })
 }
 
 func TestAnOutageAndAFrozenNode(t *testing.T) {
