@@ -1,5 +1,30 @@
 package cli
 
-import "github.com/spf13/pflag"
+import (
+	"github.com/spf13/pflag"
 
-func observeAddition(*pflag.FlagSet) addition { return addition{} }
+	"example.com/eurekad/httpapi"
+	"example.com/eurekad/httpapi/metrics"
+	"example.com/eurekad/httpapi/profile"
+	"example.com/eurekad/server"
+)
+
+// observeAddition is all that shows what the node is doing.
+func observeAddition(f *pflag.FlagSet) addition {
+	pprof := f.Bool("pprof", false, "serve Go's profiles at /debug/pprof/, to the operate role")
+	var meters *metrics.Metrics
+	return addition{
+		configure: func(node *server.Config, api *httpapi.Config) error {
+			meters = metrics.New()
+			meters.Configure(node, api)
+			return nil
+		},
+		attach: func(node *server.Server, api *httpapi.API) error {
+			meters.Attach(node, api)
+			if *pprof {
+				profile.Attach(api)
+			}
+			return nil
+		},
+	}
+}
