@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,110 +10,70 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/eurekad/client"
+	"example.com/eurekad/cluster"
 )
 
-// statusSections turn the reply of /v1/cluster into tables, in this order. With --json the reply is printed whole.
-var statusSections = []func(cluster []byte) (table, error){
-	statusSection(nodeSection),
-	statusSection(memberSection),
+// statusSection reads one part of the status: its key and value for --json, and its tables. After
+// client.ErrNotFound the part is left out, as most are on Eureka.
+type statusSection func(context.Context, *client.Client) (key string, value any, tables []table, err error)
+
+var statusSections = []statusSection{
+	sectionAt("cluster", nodeTable, memberTable),
+	countsSection,
+	sectionAt("expiry", expiryTable),
 }
 
-// statusSection gives draw the fields of /v1/cluster that its argument names. A section with no rows is left out.
-func statusSection[T any](draw func(T) table) func([]byte) (table, error) {
-	return func(cluster []byte) (table, error) {
-		var fields T
-		if err := json.Unmarshal(cluster, &fields); err != nil {
-			return nil, fmt.Errorf("the reply of /v1/cluster is unreadable: %w", err)
+// sectionAt is the section of /v1/name. A table with no rows is left out.
+func sectionAt[T any](name string, drawers ...func(T) table) statusSection {
+	return func(ctx context.Context, registry *client.Client) (_ string, _ any, tables []table, err error) {
+		var reply json.RawMessage
+		if err := callJSON(ctx, registry, client.Request{Path: "/v1/" + name}, &reply); err != nil {
+			return "", nil, nil, err
 		}
-		return draw(fields), nil
-	}
-}
-
-func nodeSection(c struct {
-	Node, Leader string
-	Term, Index  uint64
-}) table {
-	return table{{"Node", c.Node}, {"Leader", c.Leader}, {"Term", c.Term}, {"Index", c.Index}}
-}
-
-func memberSection(c struct {
-	Leader  string
-	Members []struct {
-		ID, Address      string
-		Voter, Reachable bool
-	}
-}) table {
-	rows := table{{"MEMBER", "ADDRESS", "ROLE", "REACHABLE"}}
-	for _, m := range c.Members {
-		role := "non-voter"
-		if m.ID == c.Leader {
-			role = "leader"
-		} else if m.Voter {
-			role = "follower"
+		var value T
+		if err := json.Unmarshal(reply, &value); err != nil {
+			return "", nil, nil, fmt.Errorf("the reply of /v1/%s is unreadable: %w", name, err)
 		}
-		rows = append(rows, []any{m.ID, m.Address, role, map[bool]string{true: "yes", false: "no"}[m.Reachable]})
+		for _, draw := range drawers {
+			if rows := draw(value); len(rows) > 0 {
+				tables = append(tables, rows)
+			}
+		}
+		return name, reply, tables, nil
 	}
-	return rows
 }
 
-type statusReport struct {
-	Cluster  json.RawMessage `json:"cluster,omitempty"`  // Eureka has none.
-	Registry *registryCounts `json:"registry,omitempty"` // A cluster without a quorum has none.
+func nodeTable(status cluster.Status) table {
+	return table{{"node", status.Node}, {"leader", status.Leader}, {"term", status.Term}, {"index", status.Index}}
 }
 
-type registryCounts struct {
-	Apps int `json:"apps"`
-	instanceCounts
+func countsSection(ctx context.Context, registry *client.Client) (string, any, []table, error) {
+	list, err := registry.Applications(ctx)
+	counts := struct {
+		Apps int `json:"apps"`
+		instanceCounts
+	}{len(list.Apps), countInstances(list.Apps...)}
+	return "registry", counts, []table{{countsHeading("APPS"), counts.row(counts.Apps)}}, err
 }
 
 func statusCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "status", Short: "Show the cluster and count its instances", Args: usageArgs(cobra.NoArgs)}
 	conn, out := connectionFlags(cmd), outputFlags(cmd)
-	cmd.RunE = conn.run(func(ctx context.Context, registry *client.Client, _ []string) error {
-		report, failure := readStatus(ctx, registry)
-		if report.Cluster == nil && report.Registry == nil {
+	cmd.RunE = conn.run(func(ctx context.Context, registry *client.Client, _ []string) (failure error) {
+		report, tables := map[string]any{}, []table{}
+		for _, section := range statusSections {
+			key, value, more, err := section(ctx, registry)
+			if err == nil {
+				report[key], tables = value, append(tables, more...)
+			} else if !errors.Is(err, client.ErrNotFound) {
+				failure = err // What came before it shows why, such as a lost quorum.
+				break
+			}
+		}
+		if len(report) == 0 {
 			return failure
 		}
-		tables, err := report.tables()
-		if err == nil {
-			err = out.print(report, tables...)
-		}
-		if failure != nil {
-			return failure
-		}
-		return err
+		return cmp.Or(failure, out.print(report, tables...))
 	}, compactLists)
 	return cmd
-}
-
-// readStatus returns what it could read, also with an error.
-func readStatus(ctx context.Context, registry *client.Client) (report statusReport, err error) {
-	err = callJSON(ctx, registry, client.Request{Path: "/v1/cluster"}, &report.Cluster)
-	if err != nil && !errors.Is(err, client.ErrNotFound) {
-		return report, err
-	}
-	list, err := registry.Applications(ctx)
-	if err == nil {
-		report.Registry = &registryCounts{len(list.Apps), countInstances(list.Apps...)}
-	}
-	return report, err
-}
-
-func (r statusReport) tables() (tables []table, err error) {
-	for _, section := range statusSections {
-		if r.Cluster == nil {
-			break
-		}
-		rows, err := section(r.Cluster)
-		if err != nil {
-			return nil, err
-		}
-		if len(rows) > 0 {
-			tables = append(tables, rows)
-		}
-	}
-	if r.Registry != nil {
-		tables = append(tables, table{countsHeading("APPS"), r.Registry.row(r.Registry.Apps)})
-	}
-	return tables, nil
 }

@@ -1,9 +1,13 @@
 package goclient
 
 import (
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
+	"encoding/pem"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -101,7 +105,7 @@ func testSidecar(t *testing.T, url string) {
 func TestStatusShowsTheCluster(t *testing.T) {
 	t.Parallel()
 	url := harness.Start(t, 1).Nodes[0].URL
-	run(t, url, "status").want(t, 0, `Leader +n1\n`, `\nn1 +\S+ +leader +yes\n`)
+	run(t, url, "status").want(t, 0, `leader +n1\n`, `\nn1 +\S+ +leader +yes `, `expiry +running`)
 	var report struct {
 		Cluster  struct{ Leader string }
 		Registry struct{ Instances json.Number }
@@ -110,18 +114,35 @@ func TestStatusShowsTheCluster(t *testing.T) {
 	expect(t, report, "{{n1} {0}}")
 }
 
+func file(t *testing.T, name, text string) string {
+	path := filepath.Join(t.TempDir(), name)
+	harness.Check(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func TestCertificates(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	server.TLS = &tls.Config{ClientAuth: tls.RequireAnyClientCert}
+	server.StartTLS()
+	defer server.Close()
+	der, err := x509.MarshalPKCS8PrivateKey(server.TLS.Certificates[0].PrivateKey)
+	harness.Check(t, err)
+	key := file(t, "key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der})))
+	cert := file(t, "cert.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
+
+	run(t, server.URL, "drain", "a", "b").want(t, 3, "certificate")
+	run(t, server.URL, "drain", "a", "b", "--ca-file", cert).want(t, 3)
+	run(t, server.URL, "drain", "a", "b", "--ca-file", cert, "--client-cert-file", cert, "--client-key-file", key).want(t, 0, "drained")
+}
+
 func TestCredentials(t *testing.T) {
 	t.Parallel()
-	file := func(name, text string) string {
-		path := filepath.Join(t.TempDir(), name)
-		harness.Check(t, os.WriteFile(path, []byte(text), 0o600))
-		return path
-	}
-	users := file("users.yml", "- {name: reader, password: open sesame 123, role: read}")
+	users := file(t, "users.yml", "- {name: reader, password: open sesame 123, role: read}")
 	url := harness.Start(t, 1, "--users-file", users).Nodes[0].URL
-	as := []string{"--user", "reader", "--password-file", file("password", "\ufeffopen sesame 123\r\n")}
+	as := []string{"--user", "reader", "--password-file", file(t, "password", "\ufeffopen sesame 123\r\n")}
 	run(t, url, "apps").want(t, 1, "401 Unauthorized")
-	run(t, url, append([]string{"status"}, as...)...).want(t, 0, "Leader")
+	run(t, url, append([]string{"status"}, as...)...).want(t, 0, "leader")
 	run(t, url, append([]string{"drain", "a", "b"}, as...)...).want(t, 1, "403 Forbidden")
 	port := fmt.Sprint(serve(t, func(http.ResponseWriter, *http.Request) {}))
 	run(t, url, append([]string{"register", "--app", "a", "--port", port}, as...)...).want(t, 1, "eurekad: .*403 Forbidden")

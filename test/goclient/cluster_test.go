@@ -82,7 +82,7 @@ func TestAnOutageAndAFrozenNode(t *testing.T) {
 	})
 	expect(t, orders(), "[a]")
 	result := run(t, cluster.Nodes[0].URL, "status")
-	result.want(t, 3, "MEMBER", "n3")
+	result.want(t, 3, "REACHABLE", "n3")
 	harness.Check(t, r.SetStatus(eureka.Down))
 
 	harness.Check(t, cluster.Start())
