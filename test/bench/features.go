@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
-	"os/exec"
 	"strings"
 
 	"example.com/eurekad/eureka"
@@ -22,7 +20,7 @@ type feature struct {
 
 const localMode = eureka.ConsistencyHeader + ": local"
 
-// allFeatures are in order: reads, then writes, then what empties or replaces the registry.
+// allFeatures are in order: reads, then writes, then what replaces or empties the registry.
 var allFeatures = []feature{
 	{"delta, strict", served(delta)},
 	{"delta, local mode", served(func(g *group) work { return readList(g.fleet, "apps/delta", g.changing, 0, localMode) })},
@@ -46,13 +44,19 @@ var allFeatures = []feature{
 	{"eurekad drain", command("drain", "{app}", "{id}")},
 	{"eurekad undrain", command("undrain", "{app}", "{id}")},
 	{"eurekad metadata", command("metadata", "{app}", "{id}", "colour=blue")},
+	{"eurekad watch, to its first line", daemon("snapshot", "watch")},
+	{"eurekad register, start to stop", daemon("msg=registered", "register", "--app=sidecar", "--ip=127.0.0.1", "--port={port}")},
+	{"eurekad expiry pause", command("expiry", "pause")},
+	{"eurekad expiry resume", command("expiry", "resume")},
+	{"eurekad members lead", command("members", "lead")},
 	{"eurekad snapshot", command("snapshot")},
 	{"eurekad backup", command("backup", "{file}")},
 	{"metadata", served(func(g *group) work { return work{source: g.fleet.metadataChanges()} })},
 	{"override", everyInstance(http.MethodPut, "/status?value=OUT_OF_SERVICE", eureka.OutOfService)},
 	{"delete override", everyInstance(http.MethodDelete, "/status", eureka.Up)},
+	{"eurekad deregister", deregisterCommand},
+	{"eurekad restore", restoreCommand},
 	{"cancel", (*group).cancelAll},
-	{"eurekad restore", command("restore", "{file}")},
 }
 
 func (b *bench) features() error {
@@ -95,7 +99,7 @@ func served(w func(*group) work) func(*group, string) sample {
 // page reads a path, whose reply must hold a text. Both may have the placeholders of expand.
 func page(path, holds string) func(*group, string) sample {
 	return func(g *group, name string) sample {
-		path, holds := g.expand(path), g.expand(holds)
+		path, holds := g.expand(path, 0), g.expand(holds, 0)
 		w := work{source: always(g.fleet.request(http.MethodGet, path, acceptJSON+acceptGzip)), check: func(api harness.API) error {
 			reply := harness.Do(http.MethodGet, base(api)+path, nil)
 			if reply.Status == http.StatusOK && !bytes.Contains(reply.Body, []byte(holds)) {
@@ -107,32 +111,11 @@ func page(path, holds string) func(*group, string) sample {
 	}
 }
 
-// command runs eurekad five times. Its arguments may have the placeholders of expand.
-func command(args ...string) func(*group, string) sample {
-	return func(g *group, name string) sample {
-		g.progress("%s: %s", g.name, name)
-		return g.measure(name, func() load.Result { return load.Repeat(5, func(int) (int, error) { return g.command(args...) }) })
-	}
-}
-
-// command runs eurekad against the first node, and returns how much it printed.
-func (g *group) command(args ...string) (int, error) {
-	cmd := exec.Command(g.cluster.Binary)
-	for _, arg := range args {
-		cmd.Args = append(cmd.Args, g.expand(arg))
-	}
-	cmd.Env = append(os.Environ(), "EUREKAD_SERVER="+base(g.servers[0].api), "EUREKAD_CLUSTER_KEY_FILE="+g.cluster.KeyFile)
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		err = fmt.Errorf("eurekad %s: %w: %s", args[0], err, harness.Tail(string(out), 3))
-	}
-	return len(out), err
-}
-
-// expand fills in the {app}, {id} and {vip} of one instance, and the name of a scratch {file}.
-func (g *group) expand(text string) string {
-	m := g.fleet.member(1)
-	return strings.NewReplacer("{app}", m.App, "{id}", m.ID, "{vip}", m.name, "{file}", g.cluster.Dir+"/scratch").Replace(text)
+// expand fills in the {app}, {id} and {vip} of instance i, a scratch {file}, and a {port} that takes connections.
+func (g *group) expand(text string, i int) string {
+	m := g.fleet.member(i)
+	_, port, _ := strings.Cut(g.servers[0].Address, ":")
+	return strings.NewReplacer("{app}", m.App, "{id}", m.ID, "{vip}", m.name, "{file}", g.cluster.Dir+"/scratch", "{port}", port).Replace(text)
 }
 
 // everyInstance makes one call for each instance, after which all must have a status.

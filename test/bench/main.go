@@ -171,9 +171,23 @@ func (b *bench) printMachine(args []string, chosen []suite) error {
 		software += ", Java " + version
 	}
 	b.printf("`%s` on %d cores (%s), %.0f GiB, %s. The load shares these cores. Load average at the start: %.1f.\n\n",
-		strings.Join(append([]string{"scripts/bench"}, args...), " "), runtime.NumCPU(), cpus[0].ModelName,
+		commandLine(args), runtime.NumCPU(), cpus[0].ModelName,
 		float64(*memory.MemTotal)/(1<<20), software, busy.Load1)
 	return nil
+}
+
+var plainWord = regexp.MustCompile(`^[\w./=-]+$`)
+
+// commandLine returns what to type for the same run.
+func commandLine(args []string) string {
+	line := "scripts/bench"
+	for _, arg := range args {
+		if !plainWord.MatchString(arg) {
+			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		}
+		line += " " + arg
+	}
+	return line
 }
 
 // cleanUpOnInterrupt removes the servers' data. The servers end with this process.

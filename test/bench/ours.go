@@ -96,13 +96,24 @@ func (g *group) awaitEmptyDelta() error {
 // startNodes starts the nodes that are not running, and returns how long it took until all were ready.
 func (g *group) startNodes() (time.Duration, error) {
 	start := time.Now()
-	err := g.cluster.Start()
-	took := time.Since(start)
 	for i, node := range g.cluster.Nodes {
-		g.servers[i].process = node.Process
+		if !node.Running() {
+			if err := node.Start(); err != nil {
+				return 0, err
+			}
+			g.servers[i].process = node.Process
+		}
+	}
+	for i, node := range g.cluster.Nodes {
+		for err := node.Ready(); err != nil; err = node.Ready() {
+			if !node.Running() || time.Since(start) > 4*harness.Patience {
+				return 0, fmt.Errorf("%s is not ready: %w\n%s", node.ID, err, harness.Tail(node.Log(), 10))
+			}
+			time.Sleep(5 * time.Millisecond)
+		}
 		g.servers[i].Down.Store(false)
 	}
-	return took, err
+	return time.Since(start), nil
 }
 
 // base returns the URL under which a server has /eureka/ and /v1/.

@@ -9,7 +9,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"sync"
+	"time"
 
+	"example.com/eurekad/cluster"
+	"example.com/eurekad/httpapi/access"
 	"example.com/eurekad/test/harness"
 )
 
@@ -27,10 +30,11 @@ func (g *group) profile(row string) (save func() error) {
 			continue
 		}
 		name := notFileName.ReplaceAllString(fmt.Sprintf("%s %s %d %s", g.suite, row, g.fleet.size, node.ID), "-")
-		path, url := filepath.Join(g.profiles, name), base(g.servers[i].api)+"/debug/pprof/"
+		path, url := filepath.Join(g.profiles, name), base(g.servers[i].api)
 		seconds := math.Ceil(g.lasting(briefRow).Seconds())
 		fetches.Go(func() {
-			errs[i] = errors.Join(download(fmt.Sprint(url, "profile?seconds=", seconds), path+".cpu.prof"), download(url+"heap", path+".heap.prof"))
+			errs[i] = errors.Join(g.download(url, fmt.Sprint("/debug/pprof/profile?seconds=", seconds), path+".cpu.prof"),
+				g.download(url, "/debug/pprof/heap", path+".heap.prof"))
 		})
 	}
 	return func() error {
@@ -39,8 +43,14 @@ func (g *group) profile(row string) (save func() error) {
 	}
 }
 
-func download(url, path string) error {
-	reply := harness.Do(http.MethodGet, url, nil)
+// download saves what a node serves to holders of the cluster key.
+func (g *group) download(url, target, path string) error {
+	text, readErr := os.ReadFile(g.cluster.KeyFile)
+	key, keyErr := cluster.ParseKey(string(text))
+	if err := errors.Join(readErr, keyErr); err != nil {
+		return err
+	}
+	reply := harness.Do(http.MethodGet, url+target, nil, access.ProofHeader+": "+access.Prove(key, time.Now(), http.MethodGet, target, nil))
 	if err := reply.Want(http.StatusOK); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -76,6 +77,8 @@ var english = message.NewPrinter(language.English)
 // number keeps about three digits of a small number, and all of a large or whole one.
 func number(x float64) string {
 	switch {
+	case math.IsNaN(x) || math.IsInf(x, 0): // Nothing was measured.
+		return "?"
 	case x >= 100 || x == float64(int(x)):
 		return english.Sprintf("%.0f", x)
 	case x >= 10:

@@ -78,7 +78,7 @@ func snapshotUnderLoad(g *group, name string, size int) (sample, int) {
 		end := g.background(load.Plan{Source: source, Connections: g.connections, Rate: 1000})
 		taken := load.Repeat(snapshots, func(int) (int, error) {
 			time.Sleep(10 * time.Millisecond) // Raft declines a snapshot when nothing has changed.
-			return g.command("snapshot")
+			return runToEnd(g.command(0, "snapshot"))
 		})
 		result := end()
 		result.Fail(taken.FirstError)

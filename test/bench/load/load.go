@@ -138,17 +138,16 @@ func (p Plan) work(ctx context.Context, c *client, start time.Time, next *atomic
 	scratch := make([]byte, 0, 32<<10)
 	for ctx.Err() == nil {
 		n := int(next.Add(1) - 1)
-		now := time.Now()
 		// A paced request that had to wait for a connection counts from when it was due, or a stall would hide itself.
-		due := now
+		due := time.Now()
 		if p.Rate > 0 {
 			due = start.Add(time.Duration(float64(n) / p.Rate * float64(time.Second)))
 		}
-		if p.Count > 0 && n >= p.Count || p.Duration > 0 && max(due.Sub(start), now.Sub(start)-maxBacklog) >= p.Duration {
+		if p.ends(n, start, due) {
 			break
 		}
-		if due.After(now) {
-			time.Sleep(due.Sub(now))
+		if wait := time.Until(due); p.Rate > 0 && wait > 0 {
+			time.Sleep(wait)
 			due = time.Now()
 		}
 		size, err := c.do(p.Source(n, scratch))
@@ -162,3 +161,16 @@ func (p Plan) work(ctx context.Context, c *client, start time.Time, next *atomic
 
 // maxBacklog is how long a paced run may go on past its end, for a server that cannot keep up.
 const maxBacklog = 5 * time.Second
+
+// ends reports whether request number n comes after the end of the run.
+func (p Plan) ends(n int, start, due time.Time) bool {
+	switch {
+	case p.Count > 0 && n >= p.Count:
+		return true
+	case p.Duration == 0:
+		return false
+	case p.Rate > 0:
+		return due.Sub(start) >= p.Duration || time.Since(start) >= p.Duration+maxBacklog
+	}
+	return n >= p.Connections && due.Sub(start) >= p.Duration // However busy the machine is, something is measured.
+}
