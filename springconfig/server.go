@@ -29,10 +29,10 @@ func (c *converter) leases() {
 	if c.text(retention) == "" {
 		return
 	}
-	if ms := c.integer(retention, 0); ms > 0 {
+	if ms := c.integer(retention, 0); ms >= 1000 {
 		c.set("delta-retention", (time.Duration(ms) * time.Millisecond).String())
 	} else {
-		c.leave("a delta must keep changes for some time", retention)
+		c.leave("eurekad keeps changes in the delta for a second at least", retention)
 	}
 }
 
