@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
 
 	"github.com/spf13/cobra"
 
+	"example.com/eurekad/cores"
 	"example.com/eurekad/httpapi"
 	"example.com/eurekad/pack"
 	"example.com/eurekad/server"
@@ -75,6 +77,9 @@ func serve(ctx context.Context, options *serveOptions, additions []addition) err
 				return err
 			}
 		}
+	}
+	if os.Getenv("GOMAXPROCS") == "" {
+		node.Attach(server.Extension{Name: "cores", Run: cores.Fit})
 	}
 	log := options.api.Log
 	log.Info("serving", "url", options.url(listener.Addr()), "node", options.server.Cluster.ID, "consistency", string(options.server.Consistency))

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"example.com/eurekad/pack"
+	"example.com/eurekad/socket"
 )
 
 // networkTimeout bounds a dial, a handshake and one of Raft's calls.
@@ -118,14 +119,14 @@ func (n *network) dialAddress(ctx context.Context, peer, address string, raft bo
 	if err != nil {
 		return nil, err
 	}
-	return n.greet(ctx, tls.Client(conn, n.credentials.tlsConfig(n.id, peer)), raft)
+	return n.greet(ctx, tls.Client(socket.Wrap(conn), n.credentials.tlsConfig(n.id, peer)), raft)
 }
 
 // accept is dial's other end.
 func (n *network) accept(ctx context.Context, conn net.Conn) (*link, error) {
 	ctx, cancel := context.WithTimeout(ctx, networkTimeout)
 	defer cancel()
-	return n.greet(ctx, tls.Server(conn, n.credentials.tlsConfig(n.id, "")), false)
+	return n.greet(ctx, tls.Server(socket.Wrap(conn), n.credentials.tlsConfig(n.id, "")), false)
 }
 
 func (n *network) greet(ctx context.Context, conn *tls.Conn, raft bool) (*link, error) {

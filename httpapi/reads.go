@@ -2,10 +2,7 @@ package httpapi
 
 import (
 	"fmt"
-	"io"
-	"net"
 	"net/http"
-	"slices"
 	"strconv"
 	"time"
 
@@ -124,18 +121,4 @@ func (c *Call) sendList(key listing.Key, head listing.Head, list fsm.List) error
 	_ = c.Start(http.StatusOK)
 	_ = c.writeReply(reply) // A client that has left needs nothing more.
 	return nil
-}
-
-// writeReply hands the parts to the kernel in one call, and copies none of them.
-func (c *Call) writeReply(reply listing.Reply) error {
-	if reply.Size > slowestReader {
-		c.extendWrite(writeTimeout + time.Duration(reply.Size/slowestReader)*time.Second)
-	}
-	parts := net.Buffers(slices.Clone(reply.Parts))
-	if direct, ok := c.Writer.(io.ReaderFrom); ok {
-		_, err := direct.ReadFrom(&parts)
-		return err
-	}
-	_, err := parts.WriteTo(c.Writer) // HTTP/2
-	return err
 }

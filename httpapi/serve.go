@@ -3,12 +3,16 @@ package httpapi
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
+	"slices"
 	"time"
 
 	"example.com/eurekad/cluster"
+	"example.com/eurekad/httpapi/listing"
+	"example.com/eurekad/socket"
 )
 
 // Limits on slow connections.
@@ -25,6 +29,9 @@ func (a *API) Serve(ctx context.Context, listener net.Listener) error {
 	s := &http.Server{
 		Handler: a.echo, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
 		ErrorLog: slog.NewLogLogger(a.config.Log.Handler(), slog.LevelWarn),
+		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
+			return context.WithValue(ctx, connKey{}, conn)
+		},
 	}
 	stopped := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
@@ -39,7 +46,7 @@ func (a *API) Serve(ctx context.Context, listener net.Listener) error {
 	defer stop()
 
 	var err error
-	if a.config.TLS == nil {
+	if listener = socket.Listener(listener); a.config.TLS == nil {
 		err = s.Serve(listener)
 	} else {
 		s.TLSConfig = a.config.TLS.Config()
@@ -61,4 +68,22 @@ func (c *Call) extendWrite(d time.Duration) {
 func (c *Call) TakeTime(d time.Duration) {
 	c.extendWrite(d)
 	_ = http.NewResponseController(c.Writer).SetReadDeadline(time.Now().Add(d))
+}
+
+type connKey struct{}
+
+// writeReply hands the header and the parts to the kernel in one call, and copies none of the parts.
+func (c *Call) writeReply(reply listing.Reply) error {
+	if reply.Size > slowestReader {
+		c.extendWrite(writeTimeout + time.Duration(reply.Size/slowestReader)*time.Second)
+	}
+	parts := net.Buffers(slices.Clone(reply.Parts))
+	conn, plain := c.Request.Context().Value(connKey{}).(socket.Holder)
+	if !plain { // TLS has to copy them anyway.
+		_, err := parts.WriteTo(c.Writer)
+		return err
+	}
+	conn.Hold()
+	_, err := c.Writer.(io.ReaderFrom).ReadFrom(&parts)
+	return errors.Join(err, conn.Release())
 }
