@@ -8,12 +8,18 @@ import (
 )
 
 func TestSelfPreservationEvictsOneDeath(t *testing.T) {
+	onlyTheDeadAreEvicted(t, 1, "--self-preservation")
+}
+
+func TestMassSilenceIsEvictedByDefault(t *testing.T) { onlyTheDeadAreEvicted(t, 6) }
+
+func onlyTheDeadAreEvicted(t *testing.T, dead int, flags ...string) {
 	t.Parallel()
-	c := harness.Start(t, 3, "--self-preservation")
+	c := harness.Start(t, 3, flags...)
 	f := startFleet(t, c, 12)
-	f[:1].silence()
-	f[:1].awaitEviction(t, c)
-	f[1:].staysListed(t, c, 0)
+	f[:dead].silence()
+	f[:dead].awaitEviction(t, c)
+	f[dead:].staysListed(t, c, 0)
 }
 
 func TestSelfPreservationHoldsAMassSilence(t *testing.T) {
@@ -22,15 +28,6 @@ func TestSelfPreservationHoldsAMassSilence(t *testing.T) {
 	f := startFleet(t, c, 12)
 	f[:6].silence()
 	f.staysListed(t, c, 3*fleetLease+2*time.Second) // Every other hold ends after three leases.
-}
-
-func TestMassSilenceIsEvictedByDefault(t *testing.T) {
-	t.Parallel()
-	c := harness.Start(t, 3)
-	f := startFleet(t, c, 12)
-	f[:6].silence()
-	f[:6].awaitEviction(t, c)
-	f[6:].staysListed(t, c, 0)
 }
 
 // The hold ends while the last few are still silent, long after their leases ran out.

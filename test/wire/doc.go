@@ -1,3 +1,3 @@
-// Package wire plays recorded exchanges at a server. It imports none of eurekad's codecs, so that a fault in one
+// Package wire plays recorded exchanges at a server. It uses none of eurekad's codecs, so that a fault in one
 // cannot hide itself.
 package wire
