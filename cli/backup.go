@@ -14,11 +14,15 @@ import (
 
 	"example.com/eurekad/client"
 	"example.com/eurekad/cluster"
+	"example.com/eurekad/fsm"
 	"example.com/eurekad/server"
 )
 
+// standardStream is the file name for standard input or output, with which a backup leaves a read-only container.
+const standardStream = "-"
+
 func backupCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "backup FILE", Short: "Save the registry of a live cluster to a file", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{Use: "backup FILE", Short: "Save the registry of a live cluster to a file, or with - to standard output", Args: cobra.ExactArgs(1)}
 	a := adminFlags(cmd)
 	cmd.RunE = a.run(func(ctx context.Context, registry *client.Client, args []string) error {
 		request, err := a.request(http.MethodGet, "admin/backup", nil)
@@ -30,37 +34,45 @@ func backupCommand() *cobra.Command {
 			return err
 		}
 		defer response.Body.Close()
-		instances := 0
 		// It is read back as it arrives, so a broken download never replaces a good file.
-		err = writeWhole(args[0], func(file *os.File) error {
-			state, err := server.ReadBackup(io.TeeReader(response.Body, file))
-			if err == nil {
-				instances = state.Summary().Counts.Total()
-			}
+		var state *fsm.State
+		save := func(to io.Writer) (err error) {
+			state, err = server.ReadBackup(io.TeeReader(response.Body, to))
 			return err
-		})
-		if err == nil {
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "saved %d instances to %s\n", instances, printable(args[0]))
 		}
+		if args[0] == standardStream {
+			return withFormatExitCode(save(cmd.OutOrStdout()))
+		}
+		if err := writeWhole(args[0], save); err != nil {
+			return withFormatExitCode(err)
+		}
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "saved %d instances to %s\n", state.Summary().Counts.Total(), printable(args[0]))
 		return err
 	})
 	return cmd
 }
 
+func readBackupFile(cmd *cobra.Command, path string) ([]byte, error) {
+	if path == standardStream {
+		return io.ReadAll(cmd.InOrStdin())
+	}
+	return os.ReadFile(path)
+}
+
 func restoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "restore FILE", Args: cobra.ExactArgs(1),
-		Short: "Replace the registry of a live cluster with a backup",
+		Short: "Replace the registry of a live cluster with a backup, from a file or with - from standard input",
 	}
 	a := adminFlags(cmd)
 	cmd.RunE = a.run(func(ctx context.Context, registry *client.Client, args []string) error {
-		data, err := os.ReadFile(args[0])
+		data, err := readBackupFile(cmd, args[0])
 		if err != nil {
 			return err
 		}
 		state, err := server.ReadBackup(bytes.NewReader(data))
 		if err != nil {
-			return fmt.Errorf("%s: %w", args[0], err)
+			return withFormatExitCode(fmt.Errorf("%s: %w", args[0], err))
 		}
 		instances := state.Summary().Counts.Total()
 		if err := a.post(ctx, registry, "restore", data, longCall); err != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -30,14 +31,17 @@ func createKey(path string) error {
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return writeWhole(path, func(file *os.File) error {
+	return writeWhole(path, func(file io.Writer) error {
 		_, err := fmt.Fprintln(file, cluster.NewKeyText())
 		return err
 	})
 }
 
 // writeWhole makes a file that only its owner can read. It appears complete, or not at all.
-func writeWhole(path string, write func(*os.File) error) error {
+func writeWhole(path string, write func(io.Writer) error) error {
+	if old, err := os.Lstat(path); err == nil && !old.Mode().IsRegular() { // The rename would replace even /dev/stdout.
+		return fmt.Errorf("cannot write %s: it is a directory, a link or a device", path)
+	}
 	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))

@@ -146,6 +146,9 @@ func (n *Node) remove(v *view, m Member) error {
 // checkQuorumWithout asks the voters now: one that died a moment ago still looks reachable.
 func (n *Node) checkQuorumWithout(m Member) error {
 	rest, alive := slices.DeleteFunc(n.voters(), func(id string) bool { return id == m.ID }), 0
+	if len(rest) == 0 {
+		return fmt.Errorf("%w: %s is the only voter", ErrRefused, m.ID)
+	}
 	for _, answer := range n.askStatus(n.view.Load().ctx, rest) {
 		if answer.err == nil && answer.Cluster != "" {
 			alive++

@@ -5,7 +5,9 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/hashicorp/raft"
 )
@@ -52,8 +54,9 @@ func (n *Node) standAlone(cluster string) error {
 // and returns the node's id. The new cluster turns away the old one's members until their disks are emptied.
 // Afterwards machine holds what was saved.
 func Recover(config Config, machine Machine) (id string, err error) {
-	if _, err := os.Stat(config.DataDir); err != nil {
-		return "", err
+	errNoData := fmt.Errorf("%s holds no data to recover: set --data-dir to a survivor's directory", config.DataDir)
+	if _, err := os.Stat(filepath.Join(config.DataDir, "raft.db")); errors.Is(err, fs.ErrNotExist) { // Opening would create it.
+		return "", errNoData
 	}
 	n, err := openData(config, machine)
 	if err != nil {
@@ -61,7 +64,7 @@ func Recover(config Config, machine Machine) (id string, err error) {
 	}
 	defer func() { err = errors.Join(err, n.Close()) }()
 	if has, err := n.store.hasState(); err != nil || !has {
-		return "", cmp.Or(err, fmt.Errorf("%s holds no data to recover: set --data-dir to a survivor's directory", config.DataDir))
+		return "", cmp.Or(err, errNoData)
 	}
 	n.config.ID = n.store.identity.Node
 	return n.config.ID, n.standAlone(rand.Text())

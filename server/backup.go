@@ -3,11 +3,10 @@ package server
 import (
 	"bufio"
 	"cmp"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
-
-	"github.com/klauspost/compress/gzip"
 
 	"example.com/eurekad/eureka"
 	"example.com/eurekad/fsm"
@@ -34,12 +33,17 @@ func (s *Server) Backup() (func(io.Writer) error, error) {
 func ReadBackup(from io.Reader) (*fsm.State, error) {
 	state, err := readBackup(from)
 	if errors.Is(err, pack.ErrNewerFormat) {
-		return nil, fmt.Errorf("%w: the backup was %w", ErrInvalid, errors.Unwrap(err))
+		return nil, invalidBackup{fmt.Errorf("the backup was %w", errors.Unwrap(err))}
 	} else if err != nil {
-		return nil, fmt.Errorf("%w: the backup is damaged, or is not one of eurekad's: %w", ErrInvalid, err)
+		return nil, invalidBackup{fmt.Errorf("the backup is damaged, or is not one of eurekad's: %w", err)}
 	}
 	return state, nil
 }
+
+// invalidBackup is ErrInvalid without its words, since a command that reads a file has made no request.
+type invalidBackup struct{ error }
+
+func (e invalidBackup) Unwrap() []error { return []error{ErrInvalid, e.error} }
 
 func readBackup(from io.Reader) (*fsm.State, error) {
 	z, err := gzip.NewReader(from)
@@ -50,10 +54,10 @@ func readBackup(from io.Reader) (*fsm.State, error) {
 	if mark, err := r.ReadSlice('\n'); string(mark) != backupMark {
 		return nil, cmp.Or(err, errors.New("it does not begin as one"))
 	}
-	if err := state.Restore(pack.NewFrameReader(r)); err != nil {
-		return nil, err
-	}
-	if _, err := r.ReadByte(); !errors.Is(err, io.EOF) { // The checksum is checked at the end.
+	unreadable := state.Restore(pack.NewFrameReader(r))
+	// The checksum, at the end, goes first: damage may look like a newer format.
+	rest, err := io.Copy(io.Discard, r)
+	if err = cmp.Or(err, unreadable); err != nil || rest > 0 {
 		return nil, cmp.Or(err, errors.New("there is more after its end"))
 	}
 	for record := range state.Full().Pages.All() {
