@@ -19,7 +19,7 @@ var commandTypes = []reflect.Type{
 	reflect.TypeFor[Register](), reflect.TypeFor[Cancel](), reflect.TypeFor[SetOverride](),
 	reflect.TypeFor[DeleteOverride](), reflect.TypeFor[SetMetadata](), reflect.TypeFor[Expire](),
 	reflect.TypeFor[LeaseSnapshot](), reflect.TypeFor[PauseExpiry](), reflect.TypeFor[Restore](),
-	reflect.TypeFor[MarkRestored](),
+	reflect.TypeFor[MarkRestored](), reflect.TypeFor[Adopt](),
 }
 
 // Result is how a command ended. It is a byte, because the cluster remembers it.
