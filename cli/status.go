@@ -21,6 +21,8 @@ var statusSections = []statusSection{
 	sectionAt("cluster", nodeTable, memberTable),
 	countsSection,
 	sectionAt("expiry", expiryTable),
+	sectionAt("bridge", bridgeTable, peerTable),
+	sectionAt("regions", regionTable),
 }
 
 // sectionAt is the section of /v1/name. A table with no rows is left out.

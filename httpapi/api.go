@@ -16,6 +16,7 @@ import (
 	"example.com/eurekad/httpapi/access"
 	"example.com/eurekad/httpapi/listing"
 	"example.com/eurekad/server"
+	"example.com/eurekad/server/regions"
 )
 
 // Config is the interface's settings.
@@ -24,6 +25,7 @@ type Config struct {
 	Guard    *access.Guard
 	TLS      *access.Certificates // nil for plain HTTP
 	Rates    Rates
+	Regions  *regions.Set // nil if the node follows none
 	Log      *slog.Logger
 
 	// Observe, if not nil, is told of each request that matched a route, when it has been answered.
@@ -66,6 +68,7 @@ func New(s *server.Server, config Config) *API {
 	})
 	a.handleNodeRoutes()
 	a.handleAdminRoutes()
+	a.handleRegionRoutes()
 	return a
 }
 

@@ -10,6 +10,7 @@ import (
 	"example.com/eurekad/fsm"
 	"example.com/eurekad/httpapi/listing"
 	"example.com/eurekad/server"
+	"example.com/eurekad/server/regions"
 )
 
 // beginRead chooses the form of the reply, and makes the state fresh.
@@ -36,6 +37,10 @@ func getFull(c *Call) error {
 	if err != nil {
 		return err
 	}
+	key.Gzip = c.acceptsGzip()
+	if view := c.regions(); view != nil {
+		return c.sendMerged(key, view, view.Full)
+	}
 	return c.sendRegistry(key, c.Server.State().Full())
 }
 
@@ -48,13 +53,17 @@ func getDelta(c *Call) error {
 	if err != nil {
 		return err
 	}
+	key.Gzip = c.acceptsGzip()
+	if view := c.regions(); view != nil {
+		return c.sendMerged(key, view, view.Delta)
+	}
 	return c.sendRegistry(key, list)
 }
 
 // sendRegistry sends a full list or a delta, the only replies that stock compresses.
 func (c *Call) sendRegistry(key listing.Key, list fsm.List) error {
-	key.Gzip = c.acceptsGzip()
-	return c.sendList(key, listing.Head{Version: int64(list.Revision), Counts: list.Counts}, list)
+	c.SetRevision(list.Revision)
+	return c.sendList(key, listing.Head{Version: int64(list.Revision), Counts: list.Counts}, list.Pages)
 }
 
 var errNoSuchApp = fmt.Errorf("%w of that application", server.ErrNotFound)
@@ -66,11 +75,15 @@ func getApp(c *Call) error {
 	}
 	return c.withKey(func(named eureka.Key) error {
 		list := c.Server.State().Apps(named.App)
-		if key.Name = named.App; len(list.Pages) == 0 {
+		if view := c.fallback(); view == nil { // Otherwise the watch cannot go on from here; see sendMerged.
 			c.SetRevision(list.Revision)
+		} else if len(list.Pages) == 0 {
+			list.Pages = view.App(named.App)
+		}
+		if key.Name = named.App; len(list.Pages) == 0 {
 			return errNoSuchApp
 		}
-		return c.sendList(key, listing.Head{OneApp: true}, list)
+		return c.sendList(key, listing.Head{OneApp: true}, list.Pages)
 	})
 }
 
@@ -82,8 +95,12 @@ func getVIP(secure bool) func(*Call) error {
 			return err
 		}
 		key.Name = c.key.ID
+		if view := c.regions(); view != nil {
+			return c.sendMerged(key, view, func() (regions.List, error) { return view.VIP(key.Name, secure) })
+		}
 		list := c.Server.State().VIP(key.Name, secure)
-		return c.sendList(key, listing.Head{Version: -1, Counts: list.Counts}, list)
+		c.SetRevision(list.Revision)
+		return c.sendList(key, listing.Head{Version: -1, Counts: list.Counts}, list.Pages)
 	}
 }
 
@@ -98,6 +115,9 @@ func getInstance(c *Call) error {
 			record, revision = c.Server.State().FindID(named.ID)
 		}
 		if c.SetRevision(revision); record == nil {
+			record = c.fallback().Instance(named)
+		}
+		if record == nil {
 			return server.ErrNotFound
 		}
 		in := record.Current()
@@ -110,14 +130,13 @@ var (
 	gzipCoding = []string{"gzip"}
 )
 
-func (c *Call) sendList(key listing.Key, head listing.Head, list fsm.List) error {
-	reply := c.api.lists.Get(time.Now(), key, head, list.Pages)
+func (c *Call) sendList(key listing.Key, head listing.Head, pages fsm.Pages) error {
+	reply := c.api.lists.Get(time.Now(), key, head, pages)
 	header := c.Writer.Header()
 	header["Content-Type"], header["Content-Length"] = mediaTypes[key.Format], []string{strconv.Itoa(reply.Size)}
 	if key.Gzip {
 		header["Content-Encoding"] = gzipCoding
 	}
-	c.SetRevision(list.Revision)
 	_ = c.Start(http.StatusOK)
 	_ = c.writeReply(reply) // A client that has left needs nothing more.
 	return nil
