@@ -28,7 +28,7 @@ var allFeatures = []feature{
 	{"instance by id", page("/eureka/instances/{id}", "{id}")},
 	{"secure VIP", page("/eureka/svips/{vip}", "{id}")},
 	{"full list with ?regions=", acrossRegions("apps")},
-	{"delta with ?regions=", acrossRegions("apps/delta")},
+	{"delta with ?regions=, while it holds the whole remote region", acrossRegions("apps/delta")},
 	{"/readyz", page("/readyz", "")},
 	{"/v1/cluster", page("/v1/cluster", `"leader"`)},
 	{"/v1/events", page("/v1/events", "")},
@@ -82,14 +82,18 @@ func (b *bench) features() error {
 	}
 	b.print(watches)
 
+	g.printFeatures(allFeatures)
+	return nil
+}
+
+func (g *group) printFeatures(features []feature) {
 	rows := newTable("Feature", sampleColumns)
-	for _, f := range allFeatures {
-		if b.wants(f.name) {
-			rows.add(f.name, b.cells(f.name, f.run(g, f.name)))
+	for _, f := range features {
+		if g.wants(f.name) {
+			rows.add(f.name, g.cells(f.name, f.run(g, f.name)))
 		}
 	}
-	b.print(rows)
-	return nil
+	g.print(rows)
 }
 
 func served(w func(*group) work) func(*group, string) sample {
@@ -154,7 +158,7 @@ func acrossRegions(path string) func(*group, string) sample {
 			if path == "apps" {
 				return merged
 			}
-			return readList(both, path+"?regions=far", g.changing, both.size)
+			return readList(both, path+"?regions=far", g.changing+f.size, 0)
 		}, load.Plan{})
 	}
 }

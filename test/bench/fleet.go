@@ -88,9 +88,14 @@ func (f fleet) registration(scratch []byte, i int, edition int64) load.Request {
 	}
 	body := fmt.Appendf(scratch, springBody, m.ID, m.App, m.ip, m.port, m.name, f.lease.RenewalInterval, f.lease.Duration,
 		m.started-2800, dirty, 'a'+i/f.apps%3, 1+app%4, app%23+f.release, edition, f.paddingOf(i))
-	head := fmt.Appendf(body[len(body):], "POST /eureka/apps/%s HTTP/1.1\r\n%s%s%sContent-Length: %d\r\n\r\n",
-		m.App, springHeaders, acceptGzip, f.headers, len(body))
-	return load.Request{Bytes: append(head, body...), Status: http.StatusNoContent}
+	return f.post("/eureka/apps/"+m.App, body, http.StatusNoContent)
+}
+
+// post builds a request in the spare room behind its body.
+func (f fleet) post(path string, body []byte, status int) load.Request {
+	head := fmt.Appendf(body[len(body):], "POST %s HTTP/1.1\r\n%s%s%sContent-Length: %d\r\n\r\n",
+		path, springHeaders, acceptGzip, f.headers, len(body))
+	return load.Request{Bytes: append(head, body...), Status: status}
 }
 
 // paddingOf returns metadata entries of 200 bytes, about half of which compress away.

@@ -36,6 +36,7 @@ var suites = []suite{
 	{"million", "1,000,000 instances on one node", false, (*bench).million},
 	{"shapes", "Shapes at their usual size and at ten times it, on one node", false, (*bench).shapes},
 	{"features", "The other interfaces, on three strict nodes", false, (*bench).features},
+	{"bridge", "One node bridged to one Eureka", true, (*bench).bridge},
 }
 
 // briefRow is how long a row at full speed lasts.
