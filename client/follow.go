@@ -17,8 +17,8 @@ const deltaTrust = 2 * time.Minute
 // follower is the one goroutine that refreshes a Discovery.
 type follower struct {
 	*Discovery
-	hasWatch bool   // the last server polled was eurekad
-	revision string // of the copy, if known; the watch goes on from there
+	hasWatch bool // the last server polled was eurekad
+	position      // of the copy, with no revision if that is unknown; the watch goes on from there
 	// heardAt is the last poll or event. State's Synced also counts a watch that has resumed and said nothing yet.
 	heardAt time.Time
 }
@@ -46,9 +46,6 @@ func (f *follower) run(ctx context.Context, err error) {
 		}
 		if err = f.poll(ctx); err != nil && ctx.Err() == nil {
 			f.fail(err)
-			if f.hasWatch { // The servers may come back with another history, where our revision means something else.
-				f.hasWatch, f.heardAt = false, time.Time{}
-			}
 		}
 	}
 }
@@ -74,9 +71,9 @@ func (f *follower) poll(ctx context.Context) error {
 			return err
 		}
 	}
-	list, revision, err := f.client.full(ctx, regions)
+	list, at, err := f.client.full(ctx, regions)
 	if err == nil {
-		f.hasWatch, f.revision, f.heardAt = revision != "", revision, time.Now()
+		f.hasWatch, f.position, f.heardAt = at.revision != "", at, time.Now()
 		f.replace(list, FromPoll)
 	}
 	return err
@@ -89,11 +86,13 @@ func (f *follower) age() time.Duration {
 
 // pollDelta returns false and no error when a full fetch is needed.
 func (f *follower) pollDelta(ctx context.Context, regions []string) (applied bool, err error) {
-	delta, revision, err := f.client.delta(ctx, regions)
+	delta, at, err := f.client.delta(ctx, regions)
 	if statusOf(err) != 0 { // The server does not give deltas, or not now.
 		return false, nil
 	} else if err != nil {
 		return false, err
+	} else if at.cluster != f.cluster { // Its changes are not changes to our copy.
+		return false, nil
 	}
 	draft := f.draft()
 	draft.applyDelta(delta)
@@ -101,7 +100,7 @@ func (f *follower) pollDelta(ctx context.Context, regions []string) (applied boo
 	if hashOf(view.everywhere()) != delta.Hash {
 		return false, nil
 	}
-	if f.hasWatch = revision != ""; revision != f.revision {
+	if f.hasWatch = at.revision != ""; at != f.position {
 		f.revision = "" // A delta proves less than a watch needs, so that will start with a snapshot.
 	}
 	f.heardAt = time.Now()
@@ -112,11 +111,11 @@ func (f *follower) pollDelta(ctx context.Context, regions []string) (applied boo
 func (f *follower) pollApps(ctx context.Context) error {
 	var list eureka.Applications
 	for _, name := range f.config.Apps {
-		app, revision, err := f.client.application(ctx, name)
+		app, at, err := f.client.application(ctx, name)
 		if err != nil && !errors.Is(err, ErrNotFound) {
 			return err
 		}
-		f.hasWatch, list.Apps = revision != "", append(list.Apps, app)
+		f.hasWatch, list.Apps = at.revision != "", append(list.Apps, app)
 	}
 	f.revision = "" // The replies are of different moments.
 	f.replace(list, FromPoll)

@@ -60,15 +60,15 @@ func (c *Client) InstanceByID(ctx context.Context, id string) (eureka.Instance, 
 // listFaults are the statuses of a Eureka that has not yet copied its peers, and of a gateway with nothing behind it.
 var listFaults = []int{http.StatusForbidden, http.StatusNotFound}
 
-func (c *Client) full(ctx context.Context, regions []string) (eureka.Applications, string, error) {
+func (c *Client) full(ctx context.Context, regions []string) (eureka.Applications, position, error) {
 	return fetch(ctx, c, query{name: "full", path: "apps", regions: regions, faults: listFaults}, eureka.Format.DecodeApplications)
 }
 
-func (c *Client) delta(ctx context.Context, regions []string) (eureka.Applications, string, error) {
+func (c *Client) delta(ctx context.Context, regions []string) (eureka.Applications, position, error) {
 	return fetch(ctx, c, query{name: "delta", path: "apps/delta", regions: regions}, eureka.Format.DecodeApplications)
 }
 
-func (c *Client) application(ctx context.Context, name string) (eureka.Application, string, error) {
+func (c *Client) application(ctx context.Context, name string) (eureka.Application, position, error) {
 	return fetch(ctx, c, query{name: "application", path: "apps", names: []string{eureka.AppName(name)}}, eureka.Format.DecodeApplication)
 }
 
@@ -79,11 +79,18 @@ type query struct {
 	faults         []int
 }
 
-// fetch returns a document and its revision, which is "" unless the server is eurekad.
-func fetch[T any](ctx context.Context, c *Client, q query, decode func(eureka.Format, []byte) (T, error)) (document T, revision string, err error) {
+// position is a revision, and the cluster whose changes it counts. Only eurekad has them.
+type position struct{ cluster, revision string }
+
+func positionOf(header http.Header) position {
+	return position{header.Get(eureka.ClusterHeader), header.Get(eureka.RevisionHeader)}
+}
+
+// fetch returns a document and its position.
+func fetch[T any](ctx context.Context, c *Client, q query, decode func(eureka.Format, []byte) (T, error)) (document T, at position, err error) {
 	request := Request{}
 	if request.Path, err = joinPath(q.path, q.names...); err != nil {
-		return document, "", err
+		return document, at, err
 	}
 	if len(q.regions) > 0 {
 		request.Path = withQuery(request.Path, url.Values{"regions": {strings.Join(q.regions, ",")}})
@@ -106,11 +113,11 @@ func fetch[T any](ctx context.Context, c *Client, q query, decode func(eureka.Fo
 		if err != nil {
 			return fmt.Errorf("the reply is unreadable: %w", err)
 		}
-		document, revision = decoded, response.Header.Get(eureka.RevisionHeader)
+		document, at = decoded, positionOf(response.Header)
 		return nil
 	}})
 	if refusal, ok := errors.AsType[*StatusError](err); ok {
-		revision = refusal.Header.Get(eureka.RevisionHeader)
+		at = positionOf(refusal.Header)
 	}
-	return document, revision, err
+	return document, at, err
 }

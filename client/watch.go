@@ -22,11 +22,14 @@ func (f *follower) watch(ctx context.Context) (worked bool) {
 	c := f.client
 	ctx, rebalance := context.WithCancel(ctx)
 	defer rebalance()
-	s, body, err := c.openWatch(ctx, f.config.Apps, f.revision)
+	s, response, err := c.openWatch(ctx, f.config.Apps, f.position)
 	if err == nil {
-		defer body.Close()
+		defer response.Body.Close()
+		if cluster := positionOf(response.Header).cluster; cluster != f.cluster { // It will start with a snapshot.
+			f.position, f.heardAt = position{cluster: cluster}, time.Time{}
+		}
 		defer time.AfterFunc(c.servers.stay(), rebalance).Stop()
-		stream := &stream{follower: f, body: body, live: f.revision != ""}
+		stream := &stream{follower: f, body: response.Body, live: f.revision != ""}
 		if stream.live {
 			stream.pending = f.draft()
 		}
@@ -39,23 +42,24 @@ func (f *follower) watch(ctx context.Context) (worked bool) {
 	return worked
 }
 
-func (c *Client) openWatch(ctx context.Context, apps []string, after string) (s *server, body io.ReadCloser, err error) {
+func (c *Client) openWatch(ctx context.Context, apps []string, after position) (s *server, stream *http.Response, err error) {
 	request := Request{Path: "/v1/watch", Header: http.Header{"Accept": {"text/event-stream"}}}
 	if len(apps) > 0 {
 		request.Path = withQuery(request.Path, url.Values{"app": apps})
 	}
-	if after != "" {
-		request.Header.Set("Last-Event-ID", after)
+	if after.revision != "" {
+		request.Header.Set("Last-Event-ID", after.revision)
+		request.Header.Set(eureka.ClusterHeader, after.cluster)
 	}
 	s, err = c.send(ctx, call{Request: request, name: "watch", keepBody: true, read: func(response *http.Response) error {
 		if kind := response.Header.Get("Content-Type"); !strings.HasPrefix(kind, "text/event-stream") {
 			return fmt.Errorf("the watch is of type %.80q", kind)
 		}
-		body = response.Body
-		body.(*timedBody).limit += keepAlive
+		stream = response
+		stream.Body.(*timedBody).limit += keepAlive
 		return nil
 	}})
-	return s, body, err
+	return s, stream, err
 }
 
 var errBadEvent = errors.New("an event is unreadable")

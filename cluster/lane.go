@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"sync"
 	"time"
 )
@@ -79,10 +80,12 @@ func (l *lane) run(ctx context.Context, current func() *view, send func(*batch) 
 			noLeader = v.ctx.Done()
 		} else if b := l.take(maxBatchBytes); len(b.requests) > 0 {
 			b.finish(send(&b))
+			runtime.Gosched()
 			continue
 		}
 		select {
 		case <-l.wake:
+			runtime.Gosched() // Requests that have arrived together, but not yet run, join the batch.
 		case <-noLeader:
 		case <-ctx.Done():
 			return

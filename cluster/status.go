@@ -111,6 +111,9 @@ func (n *Node) Status() Status {
 	return s
 }
 
+// Identity returns the cluster's random name, or "" before the node has joined it.
+func (n *Node) Identity() string { return n.network.hello(false).Cluster }
+
 // Contact is a leader's touch with its members.
 type Contact struct {
 	Majority    bool     // a majority of voters has answered within the last moments

@@ -6,6 +6,9 @@ const (
 	ConsistencyHeader = "X-Eureka-Consistency"
 	// RevisionHeader is the count of changes to the registry that a reply shows.
 	RevisionHeader = "X-Eureka-Revision"
+	// ClusterHeader names, in a reply, the cluster whose changes the revision counts. In a request to resume a watch
+	// it names the cluster of Last-Event-ID, so that another one starts with a snapshot.
+	ClusterHeader = "X-Eureka-Cluster"
 	// ErrorHeader names the cause of an error whose body must stay empty.
 	ErrorHeader = "X-Eureka-Error"
 )

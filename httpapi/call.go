@@ -89,9 +89,10 @@ func (c *Call) Read() error {
 	return err
 }
 
-// SetRevision says in the reply which revision it shows.
+// SetRevision says in the reply which revision it shows, and of which cluster.
 func (c *Call) SetRevision(revision uint64) {
-	c.Writer.Header()[eureka.RevisionHeader] = []string{strconv.FormatUint(revision, 10)}
+	header, values := c.Writer.Header(), []string{strconv.FormatUint(revision, 10), c.Server.Cluster().Identity()}
+	header[eureka.RevisionHeader], header[eureka.ClusterHeader] = values[:1:1], values[1:]
 }
 
 // Start sends the status and headers. The handler then writes any body to Writer.

@@ -13,6 +13,7 @@ import (
 
 	"example.com/eurekad/cluster"
 	"example.com/eurekad/fsm"
+	"example.com/eurekad/pack"
 	"example.com/eurekad/server/lease"
 )
 
@@ -70,8 +71,16 @@ func newServer(config Config) *Server {
 // Recover is cluster.Recover. It also returns how many instances were saved.
 func Recover(config cluster.Config) (id string, instances int, err error) {
 	s := newServer(Config{Cluster: config})
-	id, err = cluster.Recover(config, machine{s})
+	id, err = cluster.Recover(config, recovered{machine{s}})
 	return id, s.state.Summary().Counts.Total(), err
+}
+
+// recovered is the machine of a survivor. Clients may have seen writes that it lacks, and that no delta will undo.
+type recovered struct{ machine }
+
+func (r recovered) Snapshot() func(*pack.FrameWriter) error {
+	_, _, _ = r.state.Apply(0, [][]byte{r.encode(fsm.Actor{}, &fsm.MarkRestored{})}) // Its format is ours.
+	return r.machine.Snapshot()
 }
 
 // Config returns the node's settings.
