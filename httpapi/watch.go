@@ -64,7 +64,9 @@ func (w *watcher) open() error {
 	current := w.Server.State().Summary().Revision
 	w.SetRevision(current)
 	_ = w.Start(http.StatusOK)
-	if last, err := strconv.ParseUint(w.header("Last-Event-Id"), 10, 64); err == nil && last <= current {
+	cluster := w.header(eureka.ClusterHeader)
+	ours := cluster == "" || cluster == w.Server.Cluster().Identity()
+	if last, err := strconv.ParseUint(w.header("Last-Event-Id"), 10, 64); err == nil && last <= current && ours {
 		if _, _, err := w.Server.UpdatesAfter(last); err == nil {
 			w.revision = last
 			return w.flush()
