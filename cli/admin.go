@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -75,7 +76,7 @@ func readyCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "ready", Short: "Exit with 0 if a node is ready, for health checks", Args: cobra.NoArgs}
 	cmd.RunE = connectionFlags(cmd).run(func(ctx context.Context, registry *client.Client, _ []string) error {
 		if err := callJSON(ctx, registry, client.Request{Path: "/readyz"}, nil); err != nil {
-			return exitError{exitFailure, err} // Docker reserves other codes.
+			return errors.New(err.Error()) // without its exit code, since Docker reserves all but 0 and 1
 		}
 		_, err := fmt.Fprintln(cmd.OutOrStdout(), "ready")
 		return err

@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v3"
+
+	"example.com/eurekad/httpapi/access"
 )
 
 const configFlag = "config"
@@ -51,24 +54,31 @@ func fillFromFile(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return errors.Unwrap(err)
 	}
-	var settings map[string]yaml.Node
-	if err := yaml.Unmarshal(data, &settings); err != nil {
+	return fillFromYAML(cmd, data)
+}
+
+func fillFromYAML(cmd *cobra.Command, data []byte) error {
+	items, err := access.YAMLItems(data, yaml.MappingNode, errors.New("want lines such as `data-dir: /var/lib/eurekad`, whose keys are the names of flags"))
+	if err != nil {
 		return err
 	}
 	seen := map[string]bool{}
-	for key, node := range settings {
-		name, found := findFlag(cmd.Root(), key)
-		if !found {
-			return fmt.Errorf("line %d: %q is not a setting; the keys are the names of flags", node.Line, key)
-		}
-		if seen[name] {
-			return fmt.Errorf("%s is set twice", name)
+	for pair := range slices.Chunk(items, 2) {
+		key, value := pair[0], pair[1]
+		name, found := findFlag(cmd.Root(), key.Value)
+		switch {
+		case !found:
+			return fmt.Errorf("line %d: %.60q is not a setting; the keys are the names of flags", key.Line, key.Value)
+		case seen[name]:
+			return fmt.Errorf("line %d: %s is set twice", key.Line, name)
+		case value.Decode(new(any)) != nil: // It also stops aliases that would never end.
+			return fmt.Errorf("line %d: %s repeats a key, or has a wrong tag or alias", key.Line, name)
 		}
 		seen[name] = true
 		// One file may serve several commands, so a flag of another command is no error.
 		if flag := cmd.Flags().Lookup(name); flag != nil && !flag.Changed {
-			if err := setFlag(cmd.Flags(), flag, scalars(&node)); err != nil {
-				return fmt.Errorf("line %d: %w", node.Line, err)
+			if err := setFlag(cmd.Flags(), flag, scalars(value)); err != nil {
+				return fmt.Errorf("line %d: %w", key.Line, err)
 			}
 		}
 	}
@@ -94,7 +104,7 @@ func findFlag(cmd *cobra.Command, key string) (name string, found bool) {
 // scalars flattens a value: a list gives its items, and a map gives key=value for each entry.
 func scalars(node *yaml.Node) (values []string) {
 	switch {
-	case node.Kind == yaml.AliasNode && node.Alias.Kind == yaml.ScalarNode:
+	case node.Kind == yaml.AliasNode:
 		return scalars(node.Alias)
 	case node.Kind == yaml.SequenceNode:
 		for _, item := range node.Content {

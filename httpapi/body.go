@@ -48,8 +48,10 @@ func (c *Call) readBody(limit int64) ([]byte, error) {
 		return nil, Errorf(http.StatusUnsupportedMediaType, "the Content-Encoding is %.40q, and only gzip is known", coding)
 	}
 	// A length that is only claimed reserves little.
-	data := bytes.NewBuffer(make([]byte, 0, min(max(c.Request.ContentLength, 0), 16<<10)+bytes.MinRead))
-	_, err := data.ReadFrom(body)
+	data := bytes.NewBuffer(make([]byte, 0, min(max(c.Request.ContentLength, 0), smallBody)+bytes.MinRead))
+	metered := meteredBody{Reader: body, all: &c.api.limiter.bodyBytes}
+	defer metered.release()
+	_, err := data.ReadFrom(&metered)
 	return data.Bytes(), err
 }
 
@@ -74,5 +76,5 @@ func (c *Call) readRegistration() (eureka.Instance, error) {
 	if err != nil {
 		return in, Errorf(http.StatusBadRequest, "bad registration: %w", err)
 	}
-	return in, nil
+	return in, c.User.CheckVIPs(&in)
 }

@@ -25,12 +25,13 @@ func Errorf(status int, format string, args ...any) error {
 }
 
 var statuses = []statusError{
+	{http.StatusUnauthorized, access.ErrUnauthenticated}, // first, since a body that was not signed is also unreadable
 	{http.StatusNotFound, server.ErrNotFound},
 	{http.StatusServiceUnavailable, server.ErrUnavailable},
 	{http.StatusBadRequest, server.ErrInvalid},
 	{http.StatusForbidden, server.ErrDeltaUnsafe}, // Eureka's clients take it as "deltas are off", and fetch in full.
-	{http.StatusUnauthorized, access.ErrUnauthenticated},
 	{http.StatusForbidden, access.ErrForbidden},
+	{http.StatusServiceUnavailable, access.ErrBusy},
 	{http.StatusConflict, cluster.ErrRefused},
 	{http.StatusNotFound, cluster.ErrNoSuchMember},
 }

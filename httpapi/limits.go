@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"io"
 	"net/http"
 	"slices"
 	"sync/atomic"
@@ -25,6 +26,7 @@ var maxInProgress = [...]int64{fullFetches: 4096, reads: 8192, writes: 12288, he
 
 var (
 	errOverloaded  = Errorf(http.StatusServiceUnavailable, "too many requests are in progress")
+	errBodies      = Errorf(http.StatusServiceUnavailable, "too many large bodies are arriving at once")
 	errRateLimited = Errorf(http.StatusServiceUnavailable, "the rate limit for fetches is reached")
 )
 
@@ -42,6 +44,7 @@ var standardClients = []string{"DefaultClient", "Jersey2DefaultClient", "Jersey3
 
 type limiter struct {
 	inProgress atomic.Int64
+	bodyBytes  atomic.Int64
 	privileged []string
 	all, full  *rate.Limiter // nil for no limit
 }
@@ -71,3 +74,27 @@ func (l *limiter) allowFetch(agent string, full bool) bool {
 	}
 	return (!full || l.full == nil || l.full.Allow()) && (l.all == nil || l.all.Allow())
 }
+
+// Thousands of large bodies that stall before their end would fill the memory, and gzip makes each cost its sender
+// a kilobyte. So they share an allowance. An ordinary registration is small, and is never refused for it.
+const (
+	smallBody    = 16 << 10
+	maxBodyBytes = 64 << 20
+)
+
+// meteredBody counts what has been read of it among all bodies in progress, until release.
+type meteredBody struct {
+	io.Reader
+	all  *atomic.Int64
+	read int64
+}
+
+func (b *meteredBody) Read(p []byte) (int, error) {
+	n, err := b.Reader.Read(p)
+	if b.read += int64(n); b.all.Add(int64(n)) > maxBodyBytes && b.read > smallBody {
+		return n, errBodies
+	}
+	return n, err
+}
+
+func (b *meteredBody) release() { b.all.Add(-b.read) }

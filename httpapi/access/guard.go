@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+
+	"example.com/eurekad/eureka"
 )
 
 var (
@@ -48,6 +50,20 @@ type User struct {
 // MayWrite reports whether the user may change the instances of an application.
 func (u *User) MayWrite(app string) bool {
 	return u.Role >= Register && (len(u.Apps) == 0 || slices.Contains(u.Apps, app))
+}
+
+// CheckVIPs returns an error unless the user may write an application of each of an instance's VIP names.
+// Spring finds a service by its VIP, so a user who could claim any would take any application's traffic.
+func (u *User) CheckVIPs(in *eureka.Instance) error {
+	if len(u.Apps) == 0 {
+		return nil
+	}
+	for vip := range eureka.VIPs(in.VIPAddress + "," + in.SecureVIPAddress) {
+		if !u.MayWrite(eureka.AppName(vip)) {
+			return fmt.Errorf("%w: %q may not use the VIP address %.100q, which is not among its apps", ErrForbidden, u.Name, vip)
+		}
+	}
+	return nil
 }
 
 var (
@@ -97,8 +113,10 @@ func (g *Guard) identify(r *http.Request) (*User, error) {
 	if !sent {
 		return nil, fmt.Errorf("%w: a user name and password are required", ErrUnauthenticated)
 	}
-	if account := g.Users[name]; account != nil && account.accepts(password) {
-		return &account.User, nil
+	if account := g.Users[fromBasicAuth(name)]; account != nil {
+		if right, err := account.password.accepts(fromBasicAuth(password)); right || err != nil {
+			return &account.User, err
+		}
 	}
 	return nil, fmt.Errorf("%w: wrong user name or password", ErrUnauthenticated)
 }

@@ -1,17 +1,14 @@
 package access
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/crypto/bcrypt"
 
 	"example.com/eurekad/eureka"
 )
@@ -21,41 +18,20 @@ type Users map[string]*account
 
 type account struct {
 	User
-	bcrypt []byte
-	// digest is that of the password. With bcrypt it is learnt at the first login, so that heartbeats never pay for it.
-	digest atomic.Pointer[[sha256.Size]byte]
-}
-
-// oneBcrypt keeps guesses from taking more than one core.
-var oneBcrypt sync.Mutex
-
-func (a *account) accepts(password string) bool {
-	digest := sha256.Sum256([]byte(password))
-	if a.digest.Load() == nil {
-		oneBcrypt.Lock()
-		defer oneBcrypt.Unlock()
-		if a.digest.Load() == nil && bcrypt.CompareHashAndPassword(a.bcrypt, []byte(password)) == nil {
-			a.digest.Store(new(digest))
-		}
-	}
-	known := a.digest.Load()
-	return known != nil && subtle.ConstantTimeCompare(known[:], digest[:]) == 1
+	password *password
 }
 
 // ParseUsers reads a users file. Its errors never quote a password. Getenv looks up a password-env.
 func ParseUsers(data []byte, getenv func(string) string) (Users, error) {
-	var document yaml.Node
-	if err := yaml.Unmarshal(data, &document); err != nil {
-		if strings.Contains(err.Error(), "anchor") { // It would quote a password that begins with *.
-			err = errors.New("a value that begins with * or & needs quotes")
-		}
+	errNoList := errors.New("want a YAML list of users, each with a name, a password and a role")
+	nodes, err := YAMLItems(data, yaml.SequenceNode, errNoList)
+	if err != nil {
 		return nil, err
-	}
-	if len(document.Content) == 0 || document.Content[0].Kind != yaml.SequenceNode || len(document.Content[0].Content) == 0 {
-		return nil, errors.New("want a YAML list of users, each with a name, a password and a role")
+	} else if len(nodes) == 0 { // No users would mean an open registry.
+		return nil, errNoList
 	}
 	users := Users{}
-	for _, node := range document.Content[0].Content {
+	for _, node := range nodes {
 		a, err := parseAccount(node, getenv)
 		if err == nil && users[a.Name] != nil {
 			err = fmt.Errorf("%q is there twice", a.Name)
@@ -68,16 +44,36 @@ func ParseUsers(data []byte, getenv func(string) string) (Users, error) {
 	return users, nil
 }
 
+// YAMLItems returns the top-level items of a file that may hold secrets, from all its documents: of a map, each key
+// and then its value. A document of another kind is the error otherKind. No error quotes the file.
+func YAMLItems(data []byte, kind yaml.Kind, otherKind error) (items []*yaml.Node, err error) {
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return items, nil
+		case err != nil && strings.Contains(err.Error(), "anchor"): // It would quote a password that begins with *.
+			return nil, errors.New("a value that begins with * or & needs quotes")
+		case err != nil:
+			return nil, err
+		case document.Content[0].Kind != kind && document.Content[0].Tag != "!!null":
+			return nil, otherKind
+		}
+		items = append(items, document.Content[0].Content...)
+	}
+}
+
 func parseAccount(node *yaml.Node, getenv func(string) string) (*account, error) {
 	if node.Kind != yaml.MappingNode {
 		return nil, errors.New("want a name, a password and a role")
 	}
-	a, passwords := new(account), 0
+	a, seen := new(account), map[string]bool{}
 	for pair := range slices.Chunk(node.Content, 2) {
 		key := strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(pair[0].Value))
-		if strings.HasPrefix(key, "password") {
-			passwords++
+		if seen[key] || strings.HasPrefix(key, "password") && a.password != nil {
+			return nil, fmt.Errorf("line %d repeats a key or a password; each user begins with a dash", pair[0].Line)
 		}
+		seen[key] = true
 		if err := a.set(key, pair[1], getenv); err != nil {
 			return nil, err
 		}
@@ -85,7 +81,7 @@ func parseAccount(node *yaml.Node, getenv func(string) string) (*account, error)
 	switch {
 	case a.Name == "" || strings.Contains(a.Name, ":"):
 		return nil, errors.New("want a name, without a colon")
-	case passwords != 1:
+	case a.password == nil:
 		return nil, errors.New("want one of password, password-env and password-bcrypt")
 	case a.Role == 0:
 		return nil, errors.New("want a role: read, register or operate")
@@ -95,9 +91,12 @@ func parseAccount(node *yaml.Node, getenv func(string) string) (*account, error)
 	return a, nil
 }
 
-func (a *account) set(key string, node *yaml.Node, getenv func(string) string) error {
+func (a *account) set(key string, node *yaml.Node, getenv func(string) string) (err error) {
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
+	}
+	if node.Tag == "!!null" || node.Style&yaml.TaggedStyle != 0 { // or an unfilled template's password would be "null"
+		return fmt.Errorf("the value on line %d is empty, or needs quotes", node.Line)
 	}
 	switch text := strings.TrimSpace(node.Value); key {
 	case "name":
@@ -105,37 +104,33 @@ func (a *account) set(key string, node *yaml.Node, getenv func(string) string) e
 	case "role":
 		a.Role = Role(max(slices.Index(roleNames, strings.ToLower(text)), 0))
 	case "password":
-		return a.setPassword(node.Value, "the password is empty, or needs quotes")
+		a.password, err = plainPassword(node.Value, "the password is empty, or needs quotes")
 	case "passwordenv":
-		return a.setPassword(getenv(text), "the variable that password-env names is not set")
+		a.password, err = plainPassword(getenv(text), "the variable that password-env names is not set")
 	case "passwordbcrypt":
-		a.bcrypt = []byte(strings.TrimPrefix(text, "{bcrypt}")) // as Spring Security writes it
-		if _, err := bcrypt.Cost(a.bcrypt); err != nil {
-			return errors.New("password-bcrypt is not a bcrypt hash")
-		}
+		a.password, err = bcryptPassword(text)
 	case "apps":
-		names := strings.Split(text, ",")
-		for _, item := range node.Content {
-			names = append(names, item.Value)
-		}
-		for _, name := range names {
-			if name = eureka.AppName(name); name != "" {
-				a.Apps = append(a.Apps, name)
-			}
-		}
-		if len(a.Apps) == 0 { // Or the user would get every application.
-			return errors.New("apps is empty; leave it out to allow every application")
-		}
+		a.Apps, err = parseApps(node)
 	default:
-		return fmt.Errorf("line %d has an unknown key; the keys are name, password, password-env, password-bcrypt, role and apps", node.Line)
+		err = fmt.Errorf("line %d has an unknown key; the keys are name, password, password-env, password-bcrypt, role and apps", node.Line)
 	}
-	return nil
+	return err
 }
 
-func (a *account) setPassword(password, ifEmpty string) error {
-	if password == "" {
-		return errors.New(ifEmpty)
+func parseApps(node *yaml.Node) (apps []string, err error) {
+	names := strings.Split(node.Value, ",")
+	if node.Kind != yaml.ScalarNode && node.Decode(&names) != nil {
+		return nil, errors.New("want a list of names for apps")
 	}
-	a.digest.Store(new(sha256.Sum256([]byte(password))))
-	return nil
+	for _, name := range names {
+		if name = eureka.AppName(name); strings.Contains(name, "*") {
+			return nil, errors.New("apps takes whole names; leave it out to allow every application")
+		} else if name != "" {
+			apps = append(apps, name)
+		}
+	}
+	if len(apps) == 0 { // Or the user would get every application.
+		return nil, errors.New("apps is empty; leave it out to allow every application")
+	}
+	return apps, nil
 }

@@ -35,9 +35,9 @@ func lay(t *testing.T, size int, flags ...string) *site {
 }
 
 // start returns a running cluster that holds a few instances.
-func start(t *testing.T, size int, flags ...string) *site {
+func start(t *testing.T, size int) *site {
 	t.Helper()
-	s := lay(t, size, flags...)
+	s := lay(t, size)
 	s.check(s.Start())
 	s.fill(s.Nodes[0], "first")
 	return s

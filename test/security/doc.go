@@ -1,0 +1,2 @@
+// Package security tests what docs/security.md promises, against real nodes.
+package security
