@@ -114,10 +114,10 @@ func openData(config Config, machine Machine) (n *Node, err error) {
 		writes: newLane(), reads: newLane(), suspicion: suspicion{raised: make(chan struct{}, 1)}, failed: make(chan error, 1),
 	}
 	n.view.Store(newView(context.Background(), "", 0))
-	n.replica = &replica{machine: machine, fail: n.fail, onApply: n.onApply, receipts: map[uint64]receipt{}}
 	if n.store, err = openStore(&n.config, n.fail); err != nil {
 		return nil, err
 	}
+	n.replica = &replica{machine: machine, fail: n.fail, onApply: n.onApply, onRestore: n.store.alignLog, receipts: map[uint64]receipt{}}
 	if n.bookmark, err = openBookmark(config.DataDir); err != nil {
 		return nil, errors.Join(err, n.store.Close())
 	}

@@ -40,10 +40,11 @@ const maxReceipts = 256
 
 // replica is the state machine as Raft sees it. It applies each write once, and knows how far it has come.
 type replica struct {
-	machine Machine
-	applied progress
-	fail    func(error)
-	onApply func(index uint64)
+	machine   Machine
+	applied   progress
+	fail      func(error)
+	onApply   func(index uint64)
+	onRestore func() error
 
 	unsnapshotted atomic.Int64 // roughly what the log since the last snapshot takes on disk
 
@@ -160,7 +161,13 @@ func (r *replica) Restore(from io.ReadCloser) error {
 	defer r.mu.Unlock()
 	frames := pack.NewFrameReader(from)
 	var s snapshot
-	if err := frames.Read(s.layout); err != nil || s.index <= r.applied.get() { // Reads must never go back.
+	if err := frames.Read(s.layout); err != nil {
+		return err
+	}
+	if s.index < r.applied.get() { // Raft would go back to its members too.
+		return fmt.Errorf("a snapshot at entry %d has come late: this node is at %d", s.index, r.applied.get())
+	}
+	if err := r.onRestore(); err != nil || s.index == r.applied.get() {
 		return err
 	}
 	if err := r.machine.Restore(frames); err != nil {

@@ -107,9 +107,27 @@ func (s *store) claim(cluster string) error {
 
 func (s *store) hasState() (bool, error) { return raft.HasExistingState(s, s, s.snapshots) }
 
-// IsMonotonic makes Raft drop the whole log when it installs a snapshot. Otherwise entries that never committed
-// can stay below the snapshot, and be sent to a follower when this node leads.
-func (*store) IsMonotonic() bool { return true }
+// alignLog makes the log agree with the newest snapshot, which may have come from the leader: what lies below gives way
+// to an empty entry with the snapshot's index and term.
+//
+// Raft would keep entries there that never committed, and send them on when it leads. Told that the log is monotonic,
+// it drops later entries too but still counts on them. Either way it cannot match an append against a snapshot
+// once any entry follows it, and the leader then sends that snapshot for ever.
+func (s *store) alignLog() error {
+	snapshots, err := s.snapshots.List()
+	if err != nil || len(snapshots) == 0 {
+		return err
+	}
+	var log raft.Log
+	end := raft.Log{Index: snapshots[0].Index, Term: snapshots[0].Term, Type: raft.LogNoop}
+	if s.GetLog(end.Index, &log) == nil && log.Term == end.Term {
+		return nil
+	}
+	if err := s.logs.DeleteRange(0, end.Index); err != nil {
+		return err
+	}
+	return s.logs.StoreLog(&end)
+}
 
 func (s *store) StoreLog(log *raft.Log) error { return s.StoreLogs([]*raft.Log{log}) }
 

@@ -2,6 +2,8 @@ package cluster
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"net"
 	"time"
 
@@ -43,6 +45,8 @@ func (s *stream) Accept() (net.Conn, error) {
 	}
 }
 
+var errNoConnection = errors.New("cannot connect")
+
 func (s *stream) Dial(peer raft.ServerAddress, _ time.Duration) (net.Conn, error) {
 	if string(peer) == s.network.id { // to start an election at once
 		ours, theirs := net.Pipe()
@@ -51,7 +55,7 @@ func (s *stream) Dial(peer raft.ServerAddress, _ time.Duration) (net.Conn, error
 	}
 	l, err := s.network.dial(s.ctx, string(peer), true)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: %w", errNoConnection, err)
 	}
 	// Raft's shutdown waits for its calls, and one to a frozen peer would hold it up.
 	return &dialledLink{l, context.AfterFunc(s.ctx, func() { l.Close() })}, nil

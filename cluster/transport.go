@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"errors"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -29,13 +30,16 @@ type follower struct {
 // appendRetry is how soon a follower that is back hears from its leader. Raft alone backs off to ten seconds.
 const appendRetry = 50 * time.Millisecond
 
+// maxPool is how many idle connections Raft keeps to a peer.
+const maxPool = 4
+
 var errDiskStalled = errors.New("this leader's disk is stalled")
 
 func newTransport(n *Node) *transport {
 	return &transport{node: n, followers: map[raft.ServerID]*follower{},
 		NetworkTransport: raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
 			Stream: n.stream, ServerAddressProvider: n.stream, Logger: raftLogger(n.config.Log),
-			Timeout: max(networkTimeout, 2*n.config.ElectionTimeout), MaxPool: 4,
+			Timeout: max(networkTimeout, 2*n.config.ElectionTimeout), MaxPool: maxPool,
 			MaxRPCsInFlight: 1, // A pipeline can wedge for good.
 		})}
 }
@@ -69,9 +73,38 @@ func (t *transport) send(id raft.ServerID, target raft.ServerAddress, request *r
 	if t.node.store.stalledFor() > t.node.config.ElectionTimeout/2 {
 		return errDiskStalled
 	}
-	err := t.NetworkTransport.AppendEntries(id, target, request, reply)
+	err := t.redial(func() error { return t.NetworkTransport.AppendEntries(id, target, request, reply) })
 	if err == nil {
 		t.node.peers.heard(string(id))
+	}
+	return err
+}
+
+// redial repeats a call that failed on an idle connection from before the peer's restart. Raft asks for a vote
+// only once, so such a connection would cost a whole election.
+func (t *transport) redial(call func() error) error {
+	for start, tries := time.Now(), 0; ; tries++ {
+		if err := call(); err == nil || errors.Is(err, errNoConnection) || tries == maxPool || time.Since(start) > t.node.config.ElectionTimeout {
+			return err
+		}
+	}
+}
+
+func (t *transport) RequestVote(id raft.ServerID, target raft.ServerAddress, request *raft.RequestVoteRequest, reply *raft.RequestVoteResponse) error {
+	return t.redial(func() error { return t.NetworkTransport.RequestVote(id, target, request, reply) })
+}
+
+func (t *transport) TimeoutNow(id raft.ServerID, target raft.ServerAddress, request *raft.TimeoutNowRequest, reply *raft.TimeoutNowResponse) error {
+	return t.redial(func() error { return t.NetworkTransport.TimeoutNow(id, target, request, reply) })
+}
+
+// InstallSnapshot reports a failure only once the follower answers again, so that Raft's back-off stays short.
+func (t *transport) InstallSnapshot(id raft.ServerID, target raft.ServerAddress, request *raft.InstallSnapshotRequest, reply *raft.InstallSnapshotResponse, data io.Reader) error {
+	err := t.NetworkTransport.InstallSnapshot(id, target, request, reply, data)
+	for failed := time.Now(); err != nil && t.replicates(id, request.Term) && t.node.peers.get(string(id)).heardAt.Before(failed); {
+		if !sleep(t.node.stream.ctx, appendRetry) {
+			break
+		}
 	}
 	return err
 }
@@ -125,7 +158,7 @@ func (t *transport) pushCommit() {
 func (t *transport) RequestPreVote(id raft.ServerID, target raft.ServerAddress, request *raft.RequestPreVoteRequest, reply *raft.RequestPreVoteResponse) error {
 	for end := time.Now().Add(t.node.raftTimeout()); ; {
 		*reply = raft.RequestPreVoteResponse{}
-		err := t.NetworkTransport.RequestPreVote(id, target, request, reply)
+		err := t.redial(func() error { return t.NetworkTransport.RequestPreVote(id, target, request, reply) })
 		if err == nil && (reply.Granted || reply.Term > request.Term) || time.Now().After(end) {
 			return err
 		}
