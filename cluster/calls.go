@@ -16,6 +16,7 @@ type method uint8
 const (
 	callStatus  method = iota // any node: how are you?
 	callTerm                  // any node: what is your term?
+	callCheckIn               // the leader: this follower can reach you
 	callWrite                 // the leader: commit this entry
 	callRead                  // the leader: confirm that you lead, and answer these questions
 	callMembers               // the leader: change the members

@@ -60,6 +60,9 @@ func (n *Node) serve(ctx context.Context, from string, request message) (message
 		return jsonMessage(0, n.peerStatus()), nil
 	case r == nil:
 		return message{}, errNotJoined
+	case kind == callCheckIn:
+		n.peers.checkedIn(from)
+		return message{}, nil
 	case kind == callTerm:
 		return message{index: r.CurrentTerm()}, nil
 	}

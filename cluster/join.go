@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -49,7 +50,7 @@ func (n *Node) tryJoin(ctx context.Context) (waiting string, err error) {
 	for _, peer := range n.askStatus(ctx, n.otherPeers()) {
 		switch {
 		case peer.err != nil:
-			waiting = fmt.Sprintf("a first start needs every peer, and %s does not answer: %v", peer.id, peer.err)
+			waiting = cmp.Or(waiting, fmt.Sprintf("a first start needs every peer, and %s does not answer: %v", peer.id, peer.err))
 		case peer.Leader.ID != "" && peer.Leader.ID != n.config.ID && peer.Cluster != "":
 			return n.askAdmission(ctx, peer.peerStatus)
 		case peer.Term > 1:

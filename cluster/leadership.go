@@ -18,11 +18,14 @@ type view struct {
 	ctx    context.Context
 	end    context.CancelFunc
 	ready  chan struct{} // closed when this node leads, and has applied every earlier term
+
+	began    time.Time
+	ledUntil time.Time // when this node last led, or else when it started
 }
 
 func newView(ctx context.Context, leader string, term uint64) *view {
 	ctx, end := context.WithCancel(ctx)
-	return &view{leader, term, ctx, end, make(chan struct{})}
+	return &view{leader, term, ctx, end, make(chan struct{}), time.Now(), time.Now()}
 }
 
 // followLeaders keeps the view up to date, and runs this node's terms as leader, one after the other.
@@ -38,6 +41,9 @@ func (n *Node) followLeaders(ctx context.Context) {
 		_, leader := r.LeaderWithID()
 		if old, term := n.view.Load(), r.CurrentTerm(); old.leader != string(leader) || old.term != term {
 			v := newView(ctx, string(leader), term)
+			if old.leader != n.config.ID {
+				v.ledUntil = old.ledUntil
+			}
 			n.view.Store(v)
 			old.end()
 			leading.Wait()
@@ -48,6 +54,8 @@ func (n *Node) followLeaders(ctx context.Context) {
 			}
 			if v.leader == n.config.ID {
 				leading.Go(func() { n.lead(v) })
+			} else if v.leader != "" {
+				leading.Go(func() { n.checkIn(v) })
 			}
 		}
 		select {
@@ -69,6 +77,7 @@ func (n *Node) lead(v *view) {
 	var tending sync.WaitGroup
 	defer tending.Wait()
 	tending.Go(func() { n.tendMembers(v) })
+	tending.Go(func() { n.resignIfDeaf(v) })
 	work(v.ctx)
 }
 
@@ -214,7 +223,7 @@ func (n *Node) Resign() {
 func (n *Node) successor() (best string) {
 	bestIndex := uint64(0)
 	for _, id := range n.voters() {
-		if index := n.transport.acknowledgedBy(id); id != n.config.ID && n.peers.silence(id) < n.config.ElectionTimeout/2 && index >= bestIndex {
+		if index := n.transport.acknowledgedBy(id); id != n.config.ID && n.justHeard(id) && index >= bestIndex {
 			best, bestIndex = id, index
 		}
 	}

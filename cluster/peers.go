@@ -126,10 +126,11 @@ type peers struct {
 }
 
 type peer struct {
-	heardAt    time.Time // by a ping or by Raft
-	pingFailed bool      // and nothing has been heard since
-	status     peerStatus
-	roundTrip  time.Duration
+	heardAt     time.Time // by a ping or by Raft
+	pingFailed  bool      // and nothing has been heard since
+	checkedInAt time.Time
+	status      peerStatus
+	roundTrip   time.Duration
 }
 
 func newPeers() *peers { return &peers{all: map[string]*peer{}} }
@@ -150,6 +151,10 @@ func (p *peers) get(id string) (known peer) {
 
 func (p *peers) heard(id string) {
 	p.edit(id, func(p *peer) { p.heardAt, p.pingFailed = time.Now(), false })
+}
+
+func (p *peers) checkedIn(id string) {
+	p.edit(id, func(p *peer) { p.checkedInAt = time.Now() })
 }
 
 func (p *peers) pinged(answer statusAnswer) {

@@ -102,9 +102,9 @@ func (n *Node) answer(v *view, from string, questions [][]byte) (reply message, 
 
 // Stranded reports whether the node has been without a leader for longer than an election takes.
 func (n *Node) Stranded() bool {
-	if time.Since(n.started) < Patience {
-		return false
+	r, v := n.raft.Load(), n.view.Load()
+	if v.leader == n.config.ID { // Raft cannot learn that it has been replaced while it waits for the disk.
+		return n.store.stalledFor() > max(Patience, 2*n.config.ElectionTimeout)
 	}
-	r := n.raft.Load()
-	return r == nil || n.view.Load().leader != n.config.ID && time.Since(r.LastContact()) > Patience
+	return time.Since(v.ledUntil) > Patience && (r == nil || time.Since(r.LastContact()) > Patience)
 }

@@ -93,7 +93,7 @@ func (n *Node) Status() Status {
 	r := n.raft.Load()
 	if r != nil {
 		servers, s.Term = n.servers(), r.CurrentTerm()
-		if r.State() != raft.Leader && n.suspects(r) {
+		if n.suspects(r) || n.Stranded() {
 			s.Leader = ""
 		}
 	}
@@ -113,29 +113,3 @@ func (n *Node) Status() Status {
 
 // Identity returns the cluster's random name, or "" before the node has joined it.
 func (n *Node) Identity() string { return n.network.hello(false).Cluster }
-
-// Contact is a leader's touch with its members.
-type Contact struct {
-	Majority    bool     // a majority of voters has answered within the last moments
-	Unreachable []string // members that have been silent for an election time-out
-}
-
-// Contact is for a leader to call.
-func (n *Node) Contact() (c Contact) {
-	balance := 0
-	for _, server := range n.servers() {
-		id := string(server.ID)
-		if !n.reachable(id) {
-			c.Unreachable = append(c.Unreachable, id)
-		}
-		switch {
-		case server.Suffrage != raft.Voter:
-		case id == n.config.ID || n.peers.silence(id) < n.config.ElectionTimeout/2:
-			balance++
-		default:
-			balance--
-		}
-	}
-	c.Majority = balance > 0
-	return c
-}
