@@ -134,6 +134,8 @@ func TestSettings(t *testing.T) {
 		{"nor by an alias", "eureka.client.register-with-eureka: false\n" + zone + "http://registry:8080/eureka/", "", "", "bridge", ""},
 		{"a peer on the same host", zone + "http://localhost:8080/e,http://localhost:2/e", "", "", "bridge", "http://localhost:2/e/"},
 		{"peers from a variable", "", "EUREKA_CLIENT_SERVICEURL_DEFAULTZONE=http://u:p@b/e/", "", "bridge", "http://b/e/"},
+		{"a region's applications", "eureka.server: {remoteRegionUrlsWithName: {us-2: 'http://b/e', eu: 'http://a/e'}, remoteRegionAppWhitelist: {eu: [A, B], global: C}}", "", "", "remote-region-apps", "[eu=A,B us-2=C]"},
+		{"no fallback", "eureka.server: {remoteRegionUrlsWithName.eu: 'http://a/e', disableTransparentFallbackToOtherRegion: true}", "", "", "remote-region-fallback", "false"},
 		{"regions", "eureka.server.remoteRegionUrlsWithName: {us-2: 'http://b/e', eu: 'http://a/e'}", "", "", "remote-region", "[eu=http://a/e/ us-2=http://b/e/]"},
 
 		{"the limiter is off by default", "eureka.server.rate-limiter-registry-fetch-average-rate: 5", "", "", "fetch-rate", ""},

@@ -17,7 +17,7 @@ var reasons = []struct {
 	{keys(`eurekaserver(aws|eip|asg|route53|bindingstrategy|useaws|primeaws|listautoscaling)`), "eurekad makes no calls to AWS"},
 	{keys(`eurekaserverremoteregionurls$`), "Eureka ignores it too, and reads remote-region-urls-with-name"},
 	{keys(`eurekaserverremoteregiontruststore`), "eurekad trusts the system's certificates, or those in SSL_CERT_FILE"},
-	{keys(`eurekaserver(remoteregionappwhitelist|disabletransparent)`), "set the matching flag of eurekad serve yourself; see its --help"},
+	{keys(`eurekaserver(remoteregionappwhitelist|disabletransparent)`), "it applies to no region that was carried over"},
 	{keys(`eurekaserver.*remoteregion`), "how eurekad follows a region needs no tuning"},
 	{keys(`eurekaserver.*(peer|replicat|sync|myurl)`), "nodes replicate through Raft, which needs no such tuning"},
 	{keys(`eurekaserverdisabledelta`), "eurekad always serves deltas"},

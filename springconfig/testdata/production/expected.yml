@@ -17,6 +17,9 @@ log-level: warn
 bridge: https://b.eu.example:8443/registry/eureka/,https://c.eu.example:8443/registry/eureka/
 remote-region:
     - us-east-1=https://us.example/eureka/
+remote-region-apps:
+    - us-east-1=BILLING,LEDGER
+remote-region-fallback: true
 
 # To do:
 # - eurekad reads PEM files. Make them from the key store:
@@ -35,7 +38,6 @@ remote-region:
 # - eureka.client.service-url.a: it names only this server; to run beside it for a while, set bridge to its URL
 # - eureka.client.service-url.retired: no availability zone of this server's region has that name
 # - eureka.instance.hostname: eurekad is not a Eureka client, and does not register itself
-# - eureka.server.remoteRegionAppWhitelist.us-east-1: set the matching flag of eurekad serve yourself; see its --help
 # - eureka.server.renewal-percent-threshold: self-preservation goes by each instance's own renewal interval, and starts when over 15% are late
 # - server.ssl.client-auth: eurekad requires a client certificate or asks for none; tls-client-ca-file requires one
 # - server.ssl.key-store-password: eurekad reads PEM files that are not encrypted
