@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/eurekad/client"
+	"example.com/eurekad/eureka"
 	"example.com/eurekad/server/bridge"
 )
 
@@ -23,6 +24,7 @@ func migrateStatusCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "status", Short: "List the instances that still renew on Eureka", Args: usageArgs(cobra.NoArgs)}
 	conn, out := connectionFlags(cmd), outputFlags(cmd)
 	check := cmd.Flags().Bool("check", false, "exit with 1 unless Eureka can be switched off")
+	ignored := cmd.Flags().StringSlice("ignore-app", nil, "an `application` that ends with Eureka, and so need not move; repeatable")
 	cmd.RunE = conn.run(func(ctx context.Context, registry *client.Client, _ []string) error {
 		var m migration
 		err := callJSON(ctx, registry, client.Request{Path: "/v1/bridge"}, &m.Bridge)
@@ -34,6 +36,9 @@ func migrateStatusCommand() *cobra.Command {
 		} else if err != nil {
 			return err
 		}
+		m.Instances = slices.DeleteFunc(m.Instances, func(in bridge.Instance) bool {
+			return in.Peer || slices.ContainsFunc(*ignored, func(app string) bool { return eureka.AppName(app) == in.App })
+		})
 		verdict := m.judge()
 		tables := []table{peerTable(m.Bridge), bridgedTable(m.Instances), {{verdict}}}
 		if err := out.print(m, slices.DeleteFunc(tables, func(t table) bool { return len(t) == 0 })...); err != nil || m.Done || !*check {
@@ -47,7 +52,7 @@ func migrateStatusCommand() *cobra.Command {
 // judge sets Done, and says why.
 func (m *migration) judge() string {
 	if n := len(m.Instances); n > 0 {
-		return fmt.Sprintf("Still renewing on Eureka: %d of %d instances.", n, max(n, m.Bridge.Bridged+m.Bridge.Direct))
+		return fmt.Sprintf("Still renewing on Eureka: %d of %d instances.", n, n+m.Bridge.Direct)
 	}
 	for _, peer := range m.Bridge.Peers {
 		if !peer.Reachable || peer.Reconciled.IsZero() || peer.Error != "" {

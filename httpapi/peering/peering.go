@@ -20,7 +20,8 @@ func Handle(api *httpapi.API, b *bridge.Bridge) {
 		api.Handle(http.MethodPost, path[:len(path)-1], batch)
 	}
 	api.Handle(http.MethodGet, "/v1/bridge", httpapi.Route{Operation: "bridge", Role: access.Read, Handler: getStatus})
-	api.Handle(http.MethodGet, "/v1/bridge/instances", httpapi.Route{Operation: "bridge-instances", Role: access.Read, Handler: getInstances})
+	api.Handle(http.MethodGet, "/v1/bridge/instances", httpapi.Route{Operation: "bridge-instances", Role: access.Read,
+		Handler: func(c *httpapi.Call) error { return getInstances(c, b) }})
 }
 
 func receive(c *httpapi.Call, b *bridge.Bridge) error {
@@ -53,9 +54,9 @@ func getStatus(c *httpapi.Call) error {
 	return c.JSON(http.StatusOK, status)
 }
 
-func getInstances(c *httpapi.Call) error {
+func getInstances(c *httpapi.Call, b *bridge.Bridge) error {
 	if err := c.Read(); err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, map[string]any{"instances": bridge.Instances(c.Server.State())})
+	return c.JSON(http.StatusOK, map[string]any{"instances": b.Instances()})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"example.com/eurekad/eureka"
@@ -15,7 +16,7 @@ import (
 const (
 	// lateLimit is how late a cancel or an override may come: Eureka keeps trying for 30 s.
 	lateLimit = time.Minute
-	// checkTimeout is how long a batch waits for the peers' word on doubtful cancels.
+	// checkTimeout is how long a batch waits for the peers' word on doubtful items.
 	checkTimeout = time.Second
 )
 
@@ -58,7 +59,7 @@ type step struct {
 	result    *eureka.BatchResult
 	command   fsm.Command
 	heartbeat *server.Heartbeat
-	doubtful  bool // a cancel that may be meant for an earlier life
+	doubtful  bool // the command may be from an earlier life of the instance
 }
 
 func (b *Bridge) receiveRound(ctx context.Context, by fsm.Actor, round []step) error {
@@ -68,7 +69,7 @@ func (b *Bridge) receiveRound(ctx context.Context, by fsm.Actor, round []step) e
 		known := b.know(s.Key)
 		if s.result.Status = s.plan(known, time.Now()); s.doubtful {
 			checks.Go(func() {
-				if b.outlivesCancel(ctx, known) {
+				if !b.confirm(ctx, s.Call, known) {
 					s.command = nil
 				}
 			})
@@ -162,51 +163,43 @@ func (s *step) planRegister(k knowledge, now time.Time) int {
 	if now.Sub(time.UnixMilli(k.overrode)) < lateLimit { // It may carry the override that was just deleted here.
 		in.Override = eureka.Unknown
 	}
+	overtaken := k.record == nil && k.mayHaveOvertaken(&in, now)
 	switch {
 	case err != nil:
 		return http.StatusBadRequest
 	case s.Instance.Action == eureka.Deleted: // Eureka encodes it when it sends it, and has removed it by now.
-	case k.record == nil && k.outlasts(s.Instance, now):
+	case overtaken && s.Instance.LastUpdated < k.left-batchingDelay.Milliseconds():
 	case k.record != nil && in.LastDirty < k.record.LastDirty && k.ours:
 	case k.record != nil && k.record.Reported == in.Status && k.record.Status == s.Instance.Status && sameContent(&k.record.Instance, &in):
 		s.heartbeat = &server.Heartbeat{Key: s.Key, Via: viaBatch}
 	default:
-		s.command = &fsm.Adopt{Register: fsm.Register{Instance: in}, Seen: k.seen}
+		s.command, s.doubtful = &fsm.Adopt{Register: fsm.Register{Instance: in}, Seen: k.seen}, overtaken
 	}
 	return http.StatusOK
 }
 
-// outlasts reports whether a cancel came after this registration, and so recently that the registration may have been
-// on its way. Eureka holds a heartbeat, and then the registration that our 404 asks for, for an interval each.
-func (n note) outlasts(in *eureka.Instance, now time.Time) bool {
+// mayHaveOvertaken reports whether a cancel was so recent that this registration may have been on its way.
+// Eureka holds a heartbeat, and then the registration that our 404 asks for, for up to an interval each.
+func (n note) mayHaveOvertaken(in *eureka.Instance, now time.Time) bool {
 	inFlight := max(2*time.Duration(in.Lease.RenewalInterval)*time.Second, 10*time.Second)
-	return n.cancelled && now.Sub(time.UnixMilli(n.left)) < inFlight &&
-		in.LastDirty <= n.lastDirty && in.LastUpdated < n.left-batchingDelay.Milliseconds()
+	return n.cancelled && now.Sub(time.UnixMilli(n.left)) < inFlight && in.LastDirty <= n.lastDirty
 }
 
-// outlivesCancel asks the peers whether a cancel was for an earlier life. It was if all that answer hold the instance.
-// If none does, only an instance that renews here is kept.
-func (b *Bridge) outlivesCancel(ctx context.Context, k knowledge) bool {
-	answers := make(chan int, len(b.config.Peers))
+// confirm asks the peers whether a doubtful registration or cancel is the instance's last word. It is alive if all that
+// answer hold it. If none answers, a registration is refused, and so is a cancel of an instance that renews here.
+func (b *Bridge) confirm(ctx context.Context, call eureka.Call, k knowledge) bool {
+	var held, lacked atomic.Bool
+	var looks sync.WaitGroup
 	for _, peer := range b.config.Peers {
-		go func() {
-			if seen, err := peer.look(ctx, k.key); err != nil {
-				answers <- 0
-			} else if seen == nil {
-				answers <- http.StatusNotFound
-			} else {
-				answers <- http.StatusOK
+		looks.Go(func() {
+			if seen, err := peer.look(ctx, k.key); seen != nil {
+				held.Store(true)
+			} else if err == nil {
+				lacked.Store(true)
 			}
-		}()
+		})
 	}
-	alive := k.ours
-	for range b.config.Peers {
-		switch <-answers {
-		case http.StatusNotFound:
-			return false
-		case http.StatusOK:
-			alive = true
-		}
-	}
-	return alive
+	looks.Wait()
+	alive := !lacked.Load() && (held.Load() || k.ours)
+	return alive == (call == eureka.CallRegister)
 }

@@ -8,6 +8,8 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strconv"
+	"strings"
 	"time"
 
 	"example.com/eurekad/client"
@@ -32,6 +34,8 @@ const (
 // Peer is one Eureka server.
 type Peer struct {
 	url    string // without credentials
+	host   string
+	port   string
 	client *client.Client
 }
 
@@ -48,7 +52,17 @@ func NewPeer(serviceURL string) (*Peer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Peer{roots[0], c}, nil
+	root, err := url.Parse(roots[0])
+	if err != nil {
+		return nil, err
+	}
+	return &Peer{roots[0], root.Hostname(), cmp.Or(root.Port(), map[string]string{"http": "80", "https": "443"}[root.Scheme]), c}, nil
+}
+
+// is reports whether an instance is the peer's registration of itself.
+func (p *Peer) is(in *eureka.Instance) bool {
+	serves := func(port eureka.Port) bool { return port.Enabled && strconv.Itoa(int(port.Number)) == p.port }
+	return (strings.EqualFold(in.HostName, p.host) || in.IPAddr == p.host) && (serves(in.Port) || serves(in.SecurePort))
 }
 
 // URL returns the server's root, without credentials.

@@ -3,6 +3,7 @@ package bridge
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"example.com/eurekad/eureka"
@@ -82,14 +83,16 @@ type Instance struct {
 	Status   eureka.Status `json:"status"`
 	Renewed  time.Time     `json:"renewed"`
 	Polled   bool          `json:"polled"`
+	Peer     bool          `json:"peer"` // it is one of the Eureka servers, which register with each other
 }
 
 // Instances returns those that renew on Eureka, in the order of their keys.
-func Instances(state *fsm.State) []Instance {
+func (b *Bridge) Instances() []Instance {
 	instances := []Instance{}
-	state.Leases(func(r *fsm.Record, _ time.Duration, via string) {
+	b.server.State().Leases(func(r *fsm.Record, _ time.Duration, via string) {
 		if Carries(via) {
-			instances = append(instances, Instance{r.App, r.ID, r.HostName, r.Status, time.UnixMilli(r.Renewed()).UTC(), via == viaPoll})
+			isPeer := slices.ContainsFunc(b.config.Peers, func(p *Peer) bool { return p.is(&r.Instance) })
+			instances = append(instances, Instance{r.App, r.ID, r.HostName, r.Status, time.UnixMilli(r.Renewed()).UTC(), via == viaPoll, isPeer})
 		}
 	})
 	return instances

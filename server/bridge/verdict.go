@@ -116,11 +116,13 @@ func (c *comparison) judgeContent(k knowledge, theirs *sighting) news {
 }
 
 func (c *comparison) judgeAbsent(k knowledge, theirs *sighting) news {
+	sameLife := k.left != 0 && theirs.LastDirty <= k.lastDirty
 	heardSince := theirs.heard.After(time.UnixMilli(k.left).Add(settling))
-	switch lastLife := k.left != 0 && theirs.LastDirty <= k.lastDirty && !heardSince; {
-	case lastLife && k.leftHere:
+	switch {
+	case sameLife && !heardSince && k.leftHere:
 		return cancelled
-	case lastLife && k.cancelled: // Its own peers have yet to tell it.
+	case sameLife && !heardSince && k.cancelled: // Its own peers have yet to tell it.
+	case sameLife && !theirs.renewed: // A Eureka that starts registers all that its peers list, the dead too.
 	case theirs.alive(c.now):
 		c.adopt(k, &theirs.Instance)
 	}
@@ -130,13 +132,13 @@ func (c *comparison) judgeAbsent(k knowledge, theirs *sighting) news {
 // alive goes by our lease. Eureka lists the dead for twice as long, and in self-preservation for ever.
 func (s *sighting) alive(now time.Time) bool { return now.Sub(s.heard) < leaseOf(&s.Instance) }
 
-// renewIfMissed renews a lease here if the peer has had a heartbeat that we have not.
+// renewIfMissed renews a lease here if the peer has heard of the instance since we did.
 func (r *repairs) renewIfMissed(k knowledge, theirs *sighting) {
-	last := time.UnixMilli(k.record.Renewed())
-	if k.ours {
-		last = last.Add(settling)
+	missed := theirs.heard.After(time.UnixMilli(k.record.Renewed()))
+	if k.ours { // Eureka also renews it for each of our heartbeats and writes.
+		missed = theirs.renewed && theirs.heard.After(time.UnixMilli(max(k.record.Renewed(), k.record.LastUpdated)).Add(settling))
 	}
-	if theirs.renewed && theirs.heard.After(last) {
+	if missed {
 		r.heartbeats = append(r.heartbeats, server.Heartbeat{Key: k.key, Via: viaPoll})
 	}
 }
