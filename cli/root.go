@@ -46,6 +46,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(serveCommand(), keygenCommand(), readyCommand())
 	root.AddCommand(membersCommand(), backupCommand(), restoreCommand(), recoverCommand(), expiryCommand(), snapshotCommand())
 	root.AddCommand(registryCommands()...)
+	root.AddCommand(eventsCommand())
 	root.AddCommand(migrateCommand(), versionCommand())
 	return root
 }

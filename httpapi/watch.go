@@ -19,12 +19,15 @@ const (
 	keepAlive = 15 * time.Second
 	// A watcher that takes longer over one write is dropped.
 	watchWriteTimeout = 10 * time.Second
+	// briefInterval is the least time between the events of a brief stream.
+	briefInterval = 250 * time.Millisecond
 )
 
 // watcher is one stream of server-sent events.
 type watcher struct {
 	*Call
 	apps     []string // sorted; none for all
+	brief    bool     // it is told only that something has changed
 	revision uint64   // it has been told all up to here
 }
 
@@ -33,14 +36,7 @@ func watch(c *Call) error {
 	if c.api.watchers.Add(1) > maxWatchers {
 		return errOverloaded
 	}
-	w := watcher{Call: c}
-	for _, app := range c.Request.URL.Query()["app"] {
-		if app = eureka.AppName(app); app != "" {
-			w.apps = append(w.apps, app)
-		}
-	}
-	slices.Sort(w.apps)
-	w.apps = slices.Compact(w.apps)
+	w := watcher{Call: c, apps: c.Apps(), brief: c.Request.URL.Query().Has("brief")}
 
 	var stranded <-chan struct{}
 	if mode, _ := c.mode(); mode == server.Strict { // It would pass off a still picture as a quiet registry.
@@ -64,6 +60,10 @@ func (w *watcher) open() error {
 	current := w.Server.State().Summary().Revision
 	w.SetRevision(current)
 	_ = w.Start(http.StatusOK)
+	if w.brief {
+		w.revision = current
+		return w.sendRevision()
+	}
 	cluster := w.header(eureka.ClusterHeader)
 	ours := cluster == "" || cluster == w.Server.Cluster().Identity()
 	if last, err := strconv.ParseUint(w.header("Last-Event-Id"), 10, 64); err == nil && last <= current && ours {
@@ -120,15 +120,27 @@ func (w *watcher) send(updates []*server.Update) error {
 		if _, wanted := slices.BinarySearch(w.apps, u.Record.App); !wanted && len(w.apps) > 0 {
 			continue
 		}
-		sent = true
+		if sent = true; w.brief {
+			continue
+		}
 		w.extendWrite(watchWriteTimeout)
 		if _, err := w.Writer.Write(encodeUpdate(u)); err != nil {
 			return err
 		}
 	}
-	if !sent {
+	switch {
+	case !sent:
 		return nil
+	case w.brief:
+		defer time.Sleep(briefInterval) // The changes that come meanwhile make one event.
+		return w.sendRevision()
 	}
+	return w.flush()
+}
+
+func (w *watcher) sendRevision() error {
+	w.extendWrite(watchWriteTimeout)
+	fmt.Fprintf(w.Writer, "event: revision\nid: %[1]d\ndata: %[1]d\n\n", w.revision)
 	return w.flush()
 }
 

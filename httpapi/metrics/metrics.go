@@ -17,6 +17,7 @@ import (
 	"example.com/eurekad/httpapi"
 	"example.com/eurekad/httpapi/access"
 	"example.com/eurekad/server"
+	"example.com/eurekad/server/regions"
 )
 
 // latencyBuckets reach from a cached reply to the longest that a node holds a request.
@@ -51,8 +52,8 @@ func (m *Metrics) counter(name, help string) prometheus.Counter {
 	return m.factory.NewCounter(prometheus.CounterOpts{Name: name, Help: help})
 }
 
-// Attach adds what is counted as it happens, what is read at each scrape, and the route.
-func (m *Metrics) Attach(node *server.Server, api *httpapi.API) {
+// Attach adds what is counted as it happens, what is read at each scrape, and the route. Remote may be nil.
+func (m *Metrics) Attach(node *server.Server, api *httpapi.API, remote *regions.Set) {
 	renewals := m.counter("eurekad_renewals_total", "Heartbeats that this node accepted as the leader.")
 	won := m.counter("eurekad_elections_won_total", "Times that this node became the leader.")
 	node.Attach(server.Extension{
@@ -61,11 +62,15 @@ func (m *Metrics) Attach(node *server.Server, api *httpapi.API) {
 		Renewed: func(*fsm.Record, string) { renewals.Inc() },
 		Changed: m.countEvents(),
 	})
-	m.registry.MustRegister(gauges(func(set setter) {
-		registryGauges(set, node.State().Summary())
-		clusterGauges(set, node.Cluster().Status())
+	m.registry.MustRegister(readings(func(set setter) {
+		readRegistry(set, node.State().Summary())
+		readCluster(set, node.Cluster().Status())
 		if expiry, leads := node.OwnExpiry(); leads {
-			leaseGauges(set, expiry)
+			readLeases(set, expiry)
+			readBridge(set, node)
+		}
+		if remote != nil {
+			readRegions(set, remote.Status())
 		}
 		set(watchers, float64(api.Watchers()))
 	}))
@@ -74,7 +79,7 @@ func (m *Metrics) Attach(node *server.Server, api *httpapi.API) {
 	api.Handle(http.MethodGet, "/metrics", httpapi.Route{Operation: "metrics", Role: access.Read, Handler: func(c *httpapi.Call) error {
 		handler.ServeHTTP(c.Writer, c.Request)
 		return nil
-	}})
+	}}.Vital())
 }
 
 func (m *Metrics) countEvents() func([]fsm.Change) {

@@ -11,8 +11,18 @@ import (
 	"example.com/eurekad/server"
 )
 
-func gauge(name, help string, labels ...string) *prometheus.Desc {
-	return prometheus.NewDesc("eurekad_"+name, help, labels, nil)
+// reading is a metric whose value is read from the node at each scrape.
+type reading struct {
+	*prometheus.Desc
+	kind prometheus.ValueType
+}
+
+func gauge(name, help string, labels ...string) reading {
+	return reading{prometheus.NewDesc("eurekad_"+name, help, labels, nil), prometheus.GaugeValue}
+}
+
+func counter(name, help string, labels ...string) reading {
+	return reading{gauge(name, help, labels...).Desc, prometheus.CounterValue}
 }
 
 var (
@@ -33,17 +43,17 @@ var (
 	expiryHold       = gauge("expiry_hold", "1 while expiry is held for this reason. Leader only.", "reason")
 )
 
-type setter func(gauge *prometheus.Desc, value float64, labels ...string)
+type setter func(r reading, value float64, labels ...string)
 
-// gauges is a collector that reads its values at each scrape.
-type gauges func(setter)
+// readings is the collector of them all.
+type readings func(setter)
 
-// Describe describes nothing, since which gauges there are depends on who leads.
-func (gauges) Describe(chan<- *prometheus.Desc) {}
+// Describe describes nothing, since which readings there are depends on who leads.
+func (readings) Describe(chan<- *prometheus.Desc) {}
 
-func (g gauges) Collect(out chan<- prometheus.Metric) {
-	g(func(gauge *prometheus.Desc, value float64, labels ...string) {
-		out <- prometheus.MustNewConstMetric(gauge, prometheus.GaugeValue, value, labels...)
+func (read readings) Collect(out chan<- prometheus.Metric) {
+	read(func(r reading, value float64, labels ...string) {
+		out <- prometheus.MustNewConstMetric(r.Desc, r.kind, value, labels...)
 	})
 }
 
@@ -54,14 +64,14 @@ func oneIf(condition bool) float64 {
 	return 0
 }
 
-func registryGauges(set setter, summary fsm.Summary) {
+func readRegistry(set setter, summary fsm.Summary) {
 	set(revision, float64(summary.Revision))
 	for _, status := range eureka.Statuses {
 		set(instances, float64(summary.Counts[status]), status.String())
 	}
 }
 
-func clusterGauges(set setter, status cluster.Status) {
+func readCluster(set setter, status cluster.Status) {
 	set(leader, oneIf(status.Leader == status.Node))
 	set(hasLeader, oneIf(status.Leader != ""))
 	set(term, float64(status.Term))
@@ -72,7 +82,7 @@ func clusterGauges(set setter, status cluster.Status) {
 	}
 }
 
-func leaseGauges(set setter, expiry server.Expiry) {
+func readLeases(set setter, expiry server.Expiry) {
 	set(expectedRenewals, expiry.ExpectedRenewals)
 	set(lateLeases, float64(expiry.Late))
 	set(heldLeases, float64(expiry.Held))

@@ -1,0 +1,29 @@
+// Package openapi serves the description of a node's HTTP interface.
+package openapi
+
+import (
+	_ "embed"
+	"net/http"
+
+	"go.yaml.in/yaml/v3"
+
+	"example.com/eurekad/httpapi"
+	"example.com/eurekad/httpapi/access"
+)
+
+//go:embed openapi.yaml
+var document []byte
+
+// Attach adds the routes.
+func Attach(api *httpapi.API) {
+	api.Handle(http.MethodGet, "/v1/openapi.yaml", httpapi.Route{Operation: "openapi", Role: access.Read, Handler: func(c *httpapi.Call) error {
+		return c.Send(http.StatusOK, "application/yaml", document)
+	}})
+	api.Handle(http.MethodGet, "/v1/openapi.json", httpapi.Route{Operation: "openapi", Role: access.Read, Handler: func(c *httpapi.Call) error {
+		var tree any
+		if err := yaml.Unmarshal(document, &tree); err != nil {
+			return err
+		}
+		return c.JSON(http.StatusOK, tree)
+	}})
+}
