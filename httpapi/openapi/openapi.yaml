@@ -57,6 +57,7 @@ paths:
           description: The application
           headers: &readHeaders
             X-Eureka-Consistency: {description: The freshness that the read got, schema: {type: string, enum: [strict, local]}}
+            X-Eureka-Cluster: {description: The identity of the cluster whose changes the revision counts, schema: {type: string}}
             X-Eureka-Revision: {description: The count of changes to the registry that the reply shows, schema: {type: integer, format: int64}}
           content:
             application/json:
@@ -197,6 +198,7 @@ paths:
         - $ref: "#/components/parameters/consistency"
         - $ref: "#/components/parameters/apps"
         - {name: Last-Event-ID, in: header, description: The revision after which to resume, schema: {type: integer, format: int64}}
+        - {name: X-Eureka-Cluster, in: header, description: The cluster of that revision; another one starts with a snapshot, schema: {type: string}}
         - name: brief
           in: query
           allowEmptyValue: true

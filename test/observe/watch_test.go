@@ -130,7 +130,10 @@ func TestASlowWatcherIsDroppedAndComesBackToASnapshot(t *testing.T) {
 	for _, id := range []string{strconv.Itoa(last), "999999", "junk"} { // too old, from another history, and none at all
 		watch(t, node, "", "Last-Event-ID: "+id).expect(fmt.Sprint("snapshot ", writes, " heavy"))
 	}
-	watch(t, node, "", fmt.Sprint("Last-Event-ID: ", writes-1)).expect(fmt.Sprint("changed ", writes, " heavy"))
+	ours := get(node.EurekaURL() + "apps").Header.Get(eureka.ClusterHeader)
+	for cluster, event := range map[string]string{ours: "changed ", "another": "snapshot "} {
+		watch(t, node, "", fmt.Sprint("Last-Event-ID: ", writes-1), eureka.ClusterHeader+": "+cluster).expect(fmt.Sprint(event, writes, " heavy"))
+	}
 }
 
 func TestANarrowedWatchHearsOnlyItsApplicationsAndHowFarTheRegistryHasCome(t *testing.T) {
