@@ -692,7 +692,7 @@ components:
     BridgedInstance:
       type: object
       additionalProperties: false
-      required: [app, id, hostName, status, renewed, polled]
+      required: [app, id, hostName, status, renewed, polled, peer]
       properties:
         app: {type: string}
         id: {type: string}
@@ -700,6 +700,7 @@ components:
         status: {$ref: "#/components/schemas/Status"}
         renewed: {$ref: "#/components/schemas/Time"}
         polled: {type: boolean}
+        peer: {type: boolean, description: It is one of the Eureka servers themselves}
     Regions:
       type: object
       additionalProperties: false

@@ -145,6 +145,7 @@ func TestBrowserRespectsRoles(t *testing.T) {
 	harness.Check(t, api.Cancel(eureka.NewKey("orders", "one")).Want(http.StatusOK))
 	page.click("dialog .primary")
 	page.see("dialog", "Refused: no such instance")
+	page.picture("refused")
 }
 
 func TestBrowserShowsTheLossOfNodes(t *testing.T) {
@@ -162,6 +163,7 @@ func TestBrowserShowsTheLossOfNodes(t *testing.T) {
 
 	other.Kill()
 	page.see("#alerts", "No quorum on "+mine.ID, "1 of 3 voters", "last known state")
+	page.picture("no-quorum")
 	page.visit("#/instances")
 	page.count("[data-action]:disabled", 1)
 
@@ -186,6 +188,7 @@ func TestBrowserShowsTheBridgeAndTheRegions(t *testing.T) {
 	page := openTab(t, withLinks(t).URL)
 	page.see("[data-key='Bridge to Eureka']", "Still renewing on Eureka: 0", "unreachable")
 	page.see("[data-key='Remote regions']", "west", "synced")
+	page.picture("links")
 }
 
 func TestBrowserKeepsTextAsText(t *testing.T) {

@@ -97,6 +97,12 @@ func pageOf(in eureka.Instance) string {
 	return "#/instance?" + url.Values{"app": {in.App}, "id": {in.ID}}.Encode()
 }
 
+func (page *tab) picture(name string) {
+	if *screenshots != "" {
+		harness.Check(page.t, os.WriteFile(filepath.Join(*screenshots, name+".png"), run(page, chromedp.CaptureScreenshot()), 0o644))
+	}
+}
+
 func TestBrowserEveryPageFitsEveryScreen(t *testing.T) {
 	c, fleet := harness.Start(t, 3), shopFleet()
 	live(t, c, fleet)
@@ -105,7 +111,7 @@ func TestBrowserEveryPageFitsEveryScreen(t *testing.T) {
 	for _, screen := range []struct {
 		name, scheme  string
 		width, height int64
-	}{{"light", "light", 1440, 900}, {"dark", "dark", 1440, 900}, {"tablet", "dark", 920, 1000}, {"phone", "light", 375, 1400}} {
+	}{{"light", "light", 1440, 960}, {"dark", "dark", 1440, 960}, {"tablet", "dark", 920, 1000}, {"phone", "light", 375, 1400}} {
 		page.do(chromedp.EmulateViewport(screen.width, screen.height))
 		_, err := chromedp.Call(page.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: screen.scheme}},
@@ -121,9 +127,7 @@ func TestBrowserEveryPageFitsEveryScreen(t *testing.T) {
 			page.see("main", view[2])
 			expect(t, "what overflows in "+view[0]+" on "+screen.name,
 				page.value("[document.documentElement, ...document.querySelectorAll('.card')].filter(e => e.scrollWidth > e.clientWidth).map(e => e.innerText.slice(0, 30))"), "")
-			if *screenshots != "" {
-				harness.Check(t, os.WriteFile(filepath.Join(*screenshots, view[0]+"-"+screen.name+".png"), run(page, chromedp.CaptureScreenshot()), 0o644))
-			}
+			page.picture(view[0] + "-" + screen.name)
 		}
 	}
 	expect(t, "colour schemes", len(backgrounds), 2)
