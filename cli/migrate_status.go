@@ -56,7 +56,7 @@ func (m *migration) judge() string {
 	}
 	for _, peer := range m.Bridge.Peers {
 		if !peer.Reachable || peer.Reconciled.IsZero() || peer.Error != "" {
-			return "No instance is known to renew on Eureka, but " + peer.URL + " has not been compared just now."
+			return "No instance is known to renew on Eureka, but " + peer.URL + " could not be compared in full."
 		}
 	}
 	m.Done = true

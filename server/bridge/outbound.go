@@ -34,6 +34,7 @@ type link struct {
 	mu                    sync.Mutex
 	contacted, reconciled time.Time
 	sendErr, reconcileErr error
+	leftOut               error // why the last comparison could not copy a live instance
 	sent                  uint64
 }
 

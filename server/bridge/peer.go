@@ -109,7 +109,8 @@ type sighting struct {
 // look reads one instance, which Eureka never caches. It returns nil if the peer does not hold it.
 func (p *Peer) look(ctx context.Context, key eureka.Key) (*sighting, error) {
 	body, header, err := p.call(ctx, client.Request{Path: "apps/" + url.PathEscape(key.App) + "/" + url.PathEscape(key.ID)})
-	if errors.Is(err, client.ErrNotFound) {
+	// Tomcat refuses an id with a slash. Such an instance is taken as absent, and travels in batches alone.
+	if refusal, ok := errors.AsType[*client.StatusError](err); ok && (refusal.Status == http.StatusNotFound || refusal.Status == http.StatusBadRequest) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

@@ -1,16 +1,14 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"maps"
-	"net/http"
 	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"example.com/eurekad/client"
 	"example.com/eurekad/eureka"
 	"example.com/eurekad/fsm"
 )
@@ -115,38 +113,44 @@ func (l *link) poll(ctx context.Context, keys []eureka.Key) error {
 // settle mends the differences in these instances, on whichever side is wrong.
 func (l *link) settle(ctx context.Context, keys []eureka.Key, unsent time.Time) error {
 	first := slices.IndexFunc(l.term.links, (*link).reachable)
-	return l.lookAll(ctx, keys, func(c *comparison, k knowledge, theirs *sighting) {
+	var leftOut error
+	err := l.lookAll(ctx, keys, func(c *comparison, k knowledge, theirs *sighting) {
 		c.unsent, c.followOverrides = max(0, unsent.UnixMilli()), first >= 0 && l.term.links[first] == l
 		if n := c.judge(k, theirs); n != 0 {
 			c.news[k.key] = n
 		}
+		leftOut = cmp.Or(leftOut, c.leftOut)
 	})
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if leftOut != nil && l.leftOut == nil {
+		l.log.Warn("an instance of a Eureka peer is left out", "peer", l.peer.url, "error", leftOut)
+	}
+	l.leftOut = leftOut
+	return err
 }
 
-// lookAll reads each instance from the peer, hands it to judge, and applies the repairs.
-func (l *link) lookAll(ctx context.Context, keys []eureka.Key, judge func(*comparison, knowledge, *sighting)) error {
+// lookAll reads each instance from the peer, hands it to judge, and applies the repairs. One that cannot be read
+// does not hold up the others.
+func (l *link) lookAll(ctx context.Context, keys []eureka.Key, judge func(*comparison, knowledge, *sighting)) (failure error) {
 	for page := range slices.Chunk(keys, looksPage) {
-		before, sightings := make([]knowledge, len(page)), make([]*sighting, len(page))
-		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(maxLooks)
+		before, sightings, failed := make([]knowledge, len(page)), make([]*sighting, len(page)), make([]error, len(page))
+		var looks errgroup.Group
+		looks.SetLimit(maxLooks)
 		for i, key := range page {
 			before[i] = l.know(key)
-			group.Go(func() (err error) {
-				sightings[i], err = l.peer.look(ctx, key)
-				// Tomcat refuses an id with a slash. Such an instance is taken as absent, and travels by its heartbeats.
-				if refusal, ok := errors.AsType[*client.StatusError](err); ok && refusal.Status == http.StatusBadRequest {
-					return nil
-				}
-				return err
+			looks.Go(func() error {
+				sightings[i], failed[i] = l.peer.look(ctx, key)
+				return failed[i]
 			})
 		}
-		if err := group.Wait(); err != nil {
-			return err
+		if failure = cmp.Or(failure, looks.Wait()); !slices.Contains(failed, nil) {
+			break
 		}
 		c := comparison{now: time.Now(), repairs: repairs{news: map[eureka.Key]news{}}}
 		for i, key := range page {
 			// One that has changed here meanwhile cannot be judged by that reading.
-			if k := l.know(key); k.record == before[i].record && k.note == before[i].note {
+			if k := l.know(key); failed[i] == nil && k.record == before[i].record && k.note == before[i].note {
 				judge(&c, k, sightings[i])
 			}
 		}
@@ -154,7 +158,7 @@ func (l *link) lookAll(ctx context.Context, keys []eureka.Key, judge func(*compa
 			return err
 		}
 	}
-	return nil
+	return failure
 }
 
 func (l *link) apply(r repairs) error {

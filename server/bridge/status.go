@@ -69,7 +69,7 @@ func (l *link) status() PeerStatus {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	status.Sent, status.Contacted, status.Reconciled = l.sent, l.contacted, l.reconciled
-	if err := cmp.Or(l.sendErr, l.reconcileErr); err != nil {
+	if err := cmp.Or(l.sendErr, l.reconcileErr, l.leftOut); err != nil {
 		status.Error = err.Error()
 	}
 	return status

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"example.com/eurekad/eureka"
@@ -49,12 +50,16 @@ type repairs struct {
 
 	news    map[eureka.Key]news
 	missing []eureka.Key // ours, which the peer lacks
+
+	leftOut error
 }
 
 // adopt leaves out an instance that no client could register here.
 func (r *repairs) adopt(k knowledge, theirs *eureka.Instance) {
 	if in, err := asReported(theirs); err == nil {
 		r.commands = append(r.commands, &fsm.Adopt{Register: fsm.Register{Instance: in}, Seen: k.seen})
+	} else {
+		r.leftOut = fmt.Errorf("%.200q cannot be registered here: %w", k.key, err)
 	}
 }
 

@@ -65,6 +65,16 @@ func TestTheStartCopiesTheLivingBothWays(t *testing.T) {
 	shows(t, m.api(), drained.Key(), eureka.Up)
 }
 
+func TestAnInstanceThatCannotBeCopiedIsReported(t *testing.T) {
+	m, n := bridged(t)
+	bad := instance("bad")
+	bad.Port.Number = 70000
+	m.client(eureka.CallRegister, bad)
+	harness.Eventually(t, func() error {
+		return eurekad(t, "migrate", "status", "--check", "--server", n.URL).Want(1, "ORDERS/bad", "not a port number")
+	})
+}
+
 func TestALateRegistrationDoesNotUndoACancel(t *testing.T) {
 	m, n := bridged(t)
 	for _, side := range []string{"eureka", "eurekad"} {
