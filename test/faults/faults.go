@@ -43,6 +43,7 @@ var faults = []fault{
 	{"wipe-beside-laggard", 1, wipeBesideLaggard},
 	{"kill-all", 2, killAll},
 	{"lose-quorum", 1, loseQuorum},
+	{"storm", 2, storm},
 	{"full-disk", 2, fullDisk},
 	{"stalled-disk", 2, stalledDisk},
 	{"hung-disk", 1, hungDisk},
@@ -72,12 +73,12 @@ func deal(kinds []fault, count int, seed uint64) (dealt []fault) {
 	return dealt[:count]
 }
 
-// roles returns the leader, and the followers in a random order.
+// roles returns the leader, and two followers.
 func (t *trial) roles() (leader, follower, other *harness.Node) {
 	leader, err := t.Leader()
 	t.must(err)
-	followers, first := t.Others(leader), t.random.IntN(2)
-	return leader, followers[first], followers[1-first]
+	follower = pick(t.random, t.Others(leader)...)
+	return leader, follower, pick(t.random, t.Others(leader, follower)...)
 }
 
 // victim picks the node that may fail: two times in three, the leader.
@@ -133,7 +134,7 @@ func partition(cut func(t *trial, victim, other *harness.Node)) func(*trial) {
 	}
 }
 
-// cutOneLink parts a follower from the leader, while the third node sees both.
+// cutOneLink parts a follower from the leader, while the others see both.
 func cutOneLink(t *trial) {
 	leader, follower, _ := t.roles()
 	t.expect(mayFail, follower)
@@ -201,18 +202,21 @@ func leaderChurn(t *trial) {
 	}
 }
 
-// wipeBesideLaggard leaves acknowledged writes on one disk alone, and starts the two nodes that lack them.
+// wipeBesideLaggard starts a majority that lacks acknowledged writes: some of it lagged, and one node has been wiped.
 func wipeBesideLaggard(t *trial) {
-	leader, laggard, wiped := t.roles()
-	t.expect(mayFail, laggard)
-	laggard.Kill()
+	leader, wiped, _ := t.roles()
+	laggards := t.Others(leader, wiped)[:len(t.Nodes)/2]
+	t.expect(mayFail, laggards...)
+	for _, n := range laggards {
+		n.Kill()
+	}
 	time.Sleep(500 * time.Millisecond)
-	t.expect(mayFail, t.Nodes...)
-	leader.Kill()
+	killAll(t)
 	t.must(wiped.Wipe())
-	t.expect(mustRefuse, laggard, wiped)
-	t.must(laggard.Start())
-	t.must(wiped.Start())
+	for _, n := range append(laggards, wiped) {
+		t.expect(mustRefuse, n)
+		t.must(n.Start())
+	}
 	time.Sleep(4 * time.Second)
 }
 

@@ -16,7 +16,7 @@ func TestShortRun(t *testing.T) {
 		{"kill", "stop", "freeze", "isolate", "isolate-and-freeze", "delay", "wipe"},
 		{"cut-outbound", "cut-inbound", "lose-replies-to", "lose-replies-from", "cut-one-link", "kill-all"},
 		{"rolling-restart", "fall-behind", "wipe-beside-laggard", "lose-quorum"},
-		{"leader-churn"},
+		{"leader-churn", "storm"},
 	}
 	if runtime.GOOS == "linux" {
 		groups[3] = append(groups[3], "full-disk")
@@ -26,7 +26,7 @@ func TestShortRun(t *testing.T) {
 			t.Parallel()
 			list, err := named(names...)
 			harness.Check(t, err)
-			r := plan{dir: t.ArtifactDir(), seed: uint64(seed), faults: list}.run(t.Context())
+			r := plan{dir: t.ArtifactDir(), nodes: 3, seed: uint64(seed), faults: list}.run(t.Context())
 			for _, f := range r.findings {
 				if f.check == quickHeal || f.disturbed() {
 					t.Log(f)

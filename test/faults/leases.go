@@ -84,7 +84,7 @@ func (t *trial) abandon() (follow func(context.Context)) {
 			case http.StatusOK:
 				t.tally(func(r *report) { r.oldestDead = max(r.oldestDead, age) })
 				// Expiry may take a second, and a leader that is lost takes with it the second that it has not logged.
-				if age > threeLeases && age > threeLeases+time.Duration(1+t.term()-firstTerm)*time.Second {
+				if age > threeLeases && age > threeLeases+time.Duration(1+max(t.term(), firstTerm)-firstTerm)*time.Second {
 					t.check(deadGo, fmt.Errorf("%s is still listed after %v of serving time", key.ID, age.Round(time.Millisecond)))
 					return
 				}

@@ -32,19 +32,20 @@ func command() *cobra.Command {
 	seed := root.PersistentFlags().Uint64("seed", uint64(rand.Uint32()), "decides the faults, their victims and lengths, and the requests; random unless given")
 	count := root.Flags().Uint("faults", 500, "how many faults, over all clusters")
 	clusters := root.Flags().Uint("clusters", 5, "how many clusters at once; each has the seed after the last one's")
+	nodes := root.Flags().Uint("nodes", 3, "how many nodes in each cluster")
 	only := root.Flags().StringSlice("only", nil, "the kinds of fault (default all)")
 	root.RunE = inScratch(func(ctx context.Context, dir string) error {
 		kinds, err := named(*only...)
 		if len(kinds) == 0 {
 			kinds = faults
 		}
-		if *count == 0 || *clusters == 0 {
-			err = errors.New("--faults and --clusters must be 1 or more")
+		if *count == 0 || *clusters == 0 || *nodes < 3 {
+			err = errors.New("--faults and --clusters must be 1 or more, and --nodes 3 or more")
 		}
 		if err != nil {
 			return err
 		}
-		return longRun(ctx, dir, *seed, kinds, int(*count), int(min(*clusters, *count)))
+		return longRun(ctx, dir, *seed, kinds, int(*nodes), int(*count), int(min(*clusters, *count)))
 	})
 
 	stalls := &cobra.Command{Use: "stalls", Short: "Measure how long requests stall when the leader is lost", Args: cobra.NoArgs}
@@ -93,12 +94,12 @@ func inParallel(dir string, count int, job func(i int, dir string) error) error 
 	return errors.Join(errs...)
 }
 
-func longRun(ctx context.Context, dir string, seed uint64, kinds []fault, count, clusters int) error {
+func longRun(ctx context.Context, dir string, seed uint64, kinds []fault, nodes, count, clusters int) error {
 	fmt.Println("seed", seed)
 	var done atomic.Int64
 	start, reports := time.Now(), make([]*report, clusters)
 	err := inParallel(dir, clusters, func(i int, dir string) error {
-		p := plan{dir: dir, seed: seed + uint64(i), each: func(fault string) { fmt.Fprintf(os.Stderr, "%d/%d %s\n", done.Add(1), count, fault) }}
+		p := plan{dir: dir, nodes: nodes, seed: seed + uint64(i), each: func(fault string) { fmt.Fprintf(os.Stderr, "%d/%d %s\n", done.Add(1), count, fault) }}
 		p.faults = deal(kinds, (count+clusters-1-i)/clusters, p.seed)
 		reports[i] = p.run(ctx)
 		return nil

@@ -36,7 +36,7 @@ var mutants = []mutant{
 		[]string{"kill", "lose-quorum"}, liveStay,
 	},
 	{
-		"no lease clock: each leader starts leases afresh", "server/keeper.go",
+		"no lease clock: each leader starts leases afresh, with a second's grace", "server/keeper.go",
 		"termsOf(record), renewed, via)", "termsOf(record), clock.Now+time.Second, via)",
 		[]string{"leader-churn"}, deadGo,
 	},
@@ -84,7 +84,7 @@ func (m mutant) hunt(ctx context.Context, dir string, seed uint64) error {
 	if err != nil {
 		return err
 	}
-	findings := plan{dir: dir, binary: binary, seed: seed, faults: slices.Repeat(kinds, tries)[:tries]}.run(ctx).findings
+	findings := plan{dir: dir, binary: binary, nodes: 3, seed: seed, faults: slices.Repeat(kinds, tries)[:tries]}.run(ctx).findings
 	i := slices.IndexFunc(findings, func(f finding) bool { return f.check == m.caughtBy })
 	if i < 0 {
 		return fmt.Errorf("%s: nothing broke %q; the findings are %v", m.name, m.caughtBy, findings)

@@ -31,7 +31,7 @@ var losses = []loss{
 
 // measureStalls prints how long requests to the followers stall when the leader is lost.
 func measureStalls(ctx context.Context, dir string, rounds int) error {
-	c, network, err := startCluster(dir, "")
+	c, network, err := startCluster(dir, "", 3)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 	"example.com/eurekad/test/harness"
 )
 
-// trial is one cluster of three that is put through faults, one after the other.
+// trial is one cluster that is put through faults, one after the other.
 type trial struct {
 	*harness.Cluster
 	network *harness.Network
@@ -36,6 +36,7 @@ type trial struct {
 type plan struct {
 	dir    string
 	binary string // "" for the checkout's
+	nodes  int
 	seed   uint64
 	faults []fault
 	each   func(fault string) // told of each fault that has been passed; may be nil
@@ -48,7 +49,7 @@ func (p plan) run(ctx context.Context) *report {
 		ledger: ledger{changes: map[uint64]change{}, tokens: map[string]uint64{}}, report: report{heals: map[string][]time.Duration{}},
 	}
 	var err error
-	if t.Cluster, t.network, err = startCluster(p.dir, p.binary); err != nil {
+	if t.Cluster, t.network, err = startCluster(p.dir, p.binary, p.nodes); err != nil {
 		t.check(recovery, err)
 		return &t.report
 	}
@@ -88,8 +89,8 @@ func (p plan) run(ctx context.Context) *report {
 	return &t.report
 }
 
-func startCluster(dir, binary string) (*harness.Cluster, *harness.Network, error) {
-	c, err := harness.NewCluster(dir, 3)
+func startCluster(dir, binary string, nodes int) (*harness.Cluster, *harness.Network, error) {
+	c, err := harness.NewCluster(dir, nodes)
 	if err != nil {
 		return nil, nil, err
 	}
