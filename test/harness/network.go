@@ -44,7 +44,7 @@ func (c *Cluster) Proxy() (*Network, error) {
 	w.ctx, w.stop = context.WithCancel(context.Background())
 	var peers []string
 	for _, n := range c.Nodes {
-		listener, err := net.Listen("tcp", FreeAddress())
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
 			w.Close()
 			return nil, err
