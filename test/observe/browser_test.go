@@ -163,6 +163,7 @@ func TestBrowserShowsTheLossOfNodes(t *testing.T) {
 
 	other.Kill()
 	page.see("#alerts", "No quorum on "+mine.ID, "1 of 3 voters", "last known state")
+	page.see("[data-key=Cluster]", "nothing expires without a leader")
 	page.picture("no-quorum")
 	page.visit("#/instances")
 	page.count("[data-action]:disabled", 1)
@@ -188,6 +189,7 @@ func TestBrowserShowsTheBridgeAndTheRegions(t *testing.T) {
 	page := openTab(t, withLinks(t).URL)
 	page.see("[data-key='Bridge to Eureka']", "Still renewing on Eureka: 0", "unreachable")
 	page.see("[data-key='Remote regions']", "west", "synced")
+	page.see("[data-key=Cluster]", "Leases renewed through the bridge are held")
 	page.picture("links")
 }
 

@@ -41,12 +41,13 @@ func TestHistoryTellsWhyAndByWhomAfterAChangeOfLeader(t *testing.T) {
 	root, start := signedIn("reader", follower.URL), time.Now()
 	silent := harness.Instance("orders", "silent")
 	silent.Lease = harness.ShortLease
-	register(t, harness.API(signedIn("shop", follower.EurekaURL())), lasting("orders", "cancelled"), silent)
+	register(t, harness.API(signedIn("shop", follower.EurekaURL())), lasting("orders", "cancelled"))
 	harness.Check(t, harness.Do(http.MethodDelete, follower.EurekaURL()+"apps/orders/cancelled", nil, as("admin"), "DiscoveryIdentity-Name: deployer").Want(http.StatusOK))
+	register(t, harness.API(signedIn("shop", follower.EurekaURL())), silent)
 	harness.Eventually(t, func() error { return differ(events(t, root, "kind=expired"), "[expired:silent]") })
 
 	before := getJSON[history.Reply](t, root+"/v1/events")
-	expired, cancelled := before.Events[0], before.Events[1]
+	expired, cancelled := before.Events[0], before.Events[2]
 	expect(t, "who cancelled", cancelled.By, fsm.Actor{User: "admin", Address: "127.0.0.1", Agent: "deployer", Via: follower.ID})
 	if cancelled.Time.Before(start.Truncate(time.Millisecond)) || cancelled.Time.After(expired.Time) || !strings.HasSuffix(expired.Detail, "s of silence") {
 		t.Errorf("got %+v, and then %+v", cancelled, expired)

@@ -27,14 +27,20 @@ const readsWithoutQuorum = { strict: 'refused without a quorum', available: 'sta
 function describeHold({ reason, via, seconds = 0 }) {
   switch (reason) {
     case 'paused':
-      return ['Expiry is paused', `An operator paused it. It resumes in ${duration(seconds)}, at ${clock(now() + seconds * 1000)}.`];
+      return ['Expiry is paused by an operator', `It resumes in ${duration(seconds)}, at ${clock(now() + seconds * 1000)}.`];
     case 'self-preservation':
       return ['Self-preservation holds every lease', `Many instances fell silent at once. Each is held until they return, or for ${duration(seconds)} past its lease.`];
     case 'unreachable':
-      return [`Leases renewed through ${via} are held`, 'Each is held until that is reachable again, or for three leases of silence.'];
+      return [`Leases renewed through ${via} are held`, 'The hold ends when contact returns, or after three leases of silence.'];
     default:
       return ['Expiry is held briefly', 'An election or another hold has just ended, and instances get one and a half intervals to renew.'];
   }
+}
+
+/** The holds, with all that is unreachable as one. @param {Hold[]} holds @returns {Hold[]} */
+function merged(holds) {
+  const vias = new Set(holds.flatMap(({ via }) => (via?.startsWith('(bridge') ? 'the bridge' : via ?? [])));
+  return [...holds.filter((hold) => !hold.via), ...vias.size ? [{ reason: 'unreachable', via: [...vias].join(' or ') }] : []];
 }
 
 /** @param {string} tone @param {string} title @param {Child[]} text */
@@ -51,7 +57,7 @@ export function notices({ node, expiry }) {
   const lost = node.cluster.members.filter((m) => !m.reachable).map((m) => m.id);
   return [
     lost.length > 0 && notice('warn', `${lost.join(', ')} ${lost.length === 1 ? 'is' : 'are'} unreachable.`, text),
-    expiry?.holds.filter((hold) => expiry.held > 0 || hold.reason !== 'unreachable').map((hold) => {
+    expiry && merged(expiry.holds).filter((hold) => expiry.held > 0 || hold.reason !== 'unreachable').map((hold) => {
       const [title, end] = describeHold(hold);
       return notice('info', `${title}.`, end);
     }),
@@ -67,7 +73,7 @@ export function nodeBadge({ cluster, user }, lost) {
 /** @param {Member} member @param {Cluster} cluster */
 function role(member, cluster) {
   if (member.id === cluster.leader) return h('b', {}, 'Leader');
-  if (member.voter) return 'Follower';
+  if (member.voter) return cluster.leader && member.reachable ? 'Follower' : 'Voter';
   return member.replica ? 'Read replica' : 'Joining';
 }
 
@@ -89,10 +95,10 @@ export function clusterCard({ node: { cluster, consistency }, expiry }) {
       ['Reads', [consistency, muted(` · ${readsWithoutQuorum[consistency]}`)]],
       ['Expiry', expiry ? [
         expiry.holds.length === 0 && 'running',
-        expiry.holds.map((hold) => h('div', {}, describeHold(hold)[0], h('small', {}, describeHold(hold)[1]))),
+        merged(expiry.holds).map((hold) => h('div', {}, describeHold(hold)[0], h('small', {}, describeHold(hold)[1]))),
         expiry.holds.length === 0 && muted(` · self-preservation is ${expiry.selfPreservation ? 'on' : 'off'}`),
-      ] : muted('only a leader knows')],
-      ['Leases', expiry && [expiry.late ? link('instances', { late: 1 }, `${number(expiry.late)} late`) : 'none late', `, ${number(expiry.held)} held past their end`]],
+      ] : muted(cluster.leader ? 'asking the leader…' : 'nothing expires without a leader')],
+      ['Leases', expiry && [expiry.late ? link('instances', { late: 1 }, `${number(expiry.late)} late`) : 'none late', `, ${expiry.held ? number(expiry.held) : 'none'} held past their end`]],
       ['Term', number(cluster.term)],
     ]));
 }

@@ -96,7 +96,7 @@ export async function instance({ app = '', id = '' }) {
       h('p.crumbs', {}, link('apps', {}, 'Applications'), ' / ', link('instances', { app }, app)),
       heading(id, found ? [statusPill(found.status), actionButtons(found, facts, true)] : pill('plain', 'GONE')),
       found ? details(found, facts) : whyGone(past.events[0]),
-      card('History', past.more && link('history', { app, id }, 'All of it'), past.events.length > 0 && eventTable(past.events, 'none'), forgotten(past)),
+      card('History', past.more && link('history', { app, id }, 'See all'), past.events.length > 0 && eventTable(past.events, 'none'), forgotten(past)),
     ],
   });
 }

@@ -46,7 +46,7 @@ export async function instances(query) {
         h('header', {}, choices('instances', query, 'status', [['', 'All', total(list.counts)], ...byStatus]), app && filter(query, 'Filter these instances')),
         list.instances.length ? instanceTable(list.instances, !!app, facts) : empty('No such instance is registered now.'),
         pager('instances', query, list.total)),
-      past && past.events.length > 0 && card('History', link('history', { app, q }, 'All of it'), eventTable(past.events, app ? 'id' : 'both')),
+      past && past.events.length > 0 && card('History', link('history', { app, q }, 'See all'), eventTable(past.events, app ? 'id' : 'both')),
     ],
   });
 }

@@ -54,6 +54,7 @@ function draw() {
   show(part('.top nav'), sections.map(([to, label]) => h('a', { href: route(to), 'aria-current': to === section && 'page' }, label)));
   if (search !== document.activeElement) search.value = (section === 'instances' && query.q) || '';
   document.body.classList.toggle('lost', !!lost);
+  if (node && !node.cluster.leader) facts.expiry = undefined; // It was the word of a leader that is gone.
   show(part('#alerts'), lost
     ? notice('bad', 'This node does not answer.', lost instanceof Refusal && `${lost.message}. `, node && `What you see is from ${clock(node.time)}. `, 'The page keeps trying; another node may be up.')
     : node && notices({ ...facts, node }));

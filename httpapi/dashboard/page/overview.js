@@ -5,7 +5,7 @@ import { appTable, noApps } from './apps.js';
 import { charts } from './charts.js';
 import { clusterCard, linkCards } from './cluster.js';
 import { h } from './dom.js';
-import { count } from './format.js';
+import { number } from './format.js';
 import { eventDigest } from './history.js';
 import { card, empty, link } from './widgets.js';
 
@@ -23,7 +23,7 @@ export async function overview() {
       h('h1.unseen', {}, 'Overview'),
       charts(facts),
       h('div.columns.overview', {},
-        h('div', {}, card('Applications', apps.total > 0 && link('apps', {}, `All ${count(apps.total, 'application')}`), apps.total ? appTable(apps.apps) : noApps())),
+        h('div', {}, card('Applications', apps.total > 0 && link('apps', {}, `See all ${number(apps.total)}`), apps.total ? appTable(apps.apps) : noApps())),
         h('div', {},
           clusterCard(facts),
           linkCards(facts),
