@@ -144,6 +144,11 @@ func TestStockMigration(t *testing.T) {
 	status(0, "Switch it off")
 
 	harness.Check(t, stock.Stop())
+	for _, n := range c.Nodes {
+		harness.Check(t, n.Stop())
+		n.Flags = nil
+		harness.Check(t, c.Start())
+	}
 	time.Sleep(12 * time.Second) // more than a lease
 	harness.Check(t, orders.Call("billing"))
 	harness.Check(t, billing.Call("orders"))
