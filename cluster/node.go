@@ -154,7 +154,9 @@ func (n *Node) failure() error {
 
 func (n *Node) onApply(index uint64) {
 	if n.hasState.Load() {
+		end := n.store.begin() // On a frozen file system this may be the write that hangs, and then no other follows.
 		n.bookmark.write(index)
+		end()
 	}
 	if n.running.Load() {
 		n.transport.pushCommit()

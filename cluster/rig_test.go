@@ -154,6 +154,4 @@ func found(t *testing.T, config Config, voters ...string) Config {
 	return config
 }
 
-func header(id string) raft.RPCHeader {
-	return raft.RPCHeader{ProtocolVersion: raft.ProtocolVersionMax, ID: []byte(id), Addr: []byte(id)}
-}
+var fromA = raft.RPCHeader{ProtocolVersion: raft.ProtocolVersionMax, ID: []byte("a"), Addr: []byte("a")}

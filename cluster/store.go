@@ -148,14 +148,9 @@ func (s *store) SetUint64(key []byte, value uint64) error {
 }
 
 func (s *store) watch(write func() error) error {
-	start := time.Now()
-	s.mu.Lock()
-	s.writing[&start] = true
-	s.mu.Unlock()
+	start, end := time.Now(), s.begin()
 	err := write()
-	s.mu.Lock()
-	delete(s.writing, &start)
-	s.mu.Unlock()
+	end()
 	if err != nil {
 		err = fmt.Errorf("cannot write to the disk under %s: %w; make room or replace the disk, then start the node again", s.config.DataDir, err)
 		s.fail(err)
@@ -164,6 +159,19 @@ func (s *store) watch(write func() error) error {
 		s.config.OnDiskWrite(time.Since(start))
 	}
 	return err
+}
+
+// begin notes a write in progress, until end is called.
+func (s *store) begin() (end func()) {
+	start := time.Now()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.writing[&start] = true
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.writing, &start)
+	}
 }
 
 // stalledFor returns how long the oldest write in progress has taken.

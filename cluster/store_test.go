@@ -29,7 +29,7 @@ func newScript(t *testing.T) script {
 // appendEntries sends the entries after prev up to last, and commits up to commit.
 func (s script) appendEntries(term, prevTerm, prev, last, commit uint64) {
 	s.t.Helper()
-	request := raft.AppendEntriesRequest{RPCHeader: header("a"), Term: term, PrevLogEntry: prev, PrevLogTerm: prevTerm, LeaderCommitIndex: commit}
+	request := raft.AppendEntriesRequest{RPCHeader: fromA, Term: term, PrevLogEntry: prev, PrevLogTerm: prevTerm, LeaderCommitIndex: commit}
 	data := pack.Append(nil, (&entry{commands: [][]byte{{0}}}).layout)
 	for index := prev + 1; index <= last; index++ {
 		request.Entries = append(request.Entries, &raft.Log{Index: index, Term: term, Data: data})
@@ -45,7 +45,7 @@ func (s script) install(term, index uint64) error {
 	count.Store(index)
 	harness.Check(s.t, (&snapshot{index: index, machine: count.Snapshot()}).write(&data))
 	request := raft.InstallSnapshotRequest{
-		RPCHeader: header("a"), SnapshotVersion: raft.SnapshotVersionMax, Term: term, LastLogIndex: index, LastLogTerm: term,
+		RPCHeader: fromA, SnapshotVersion: raft.SnapshotVersionMax, Term: term, LastLogIndex: index, LastLogTerm: term,
 		Configuration: raft.EncodeConfiguration(s.leader.firstVoters()), ConfigurationIndex: 1, Size: int64(data.Len()),
 	}
 	return s.leader.transport.InstallSnapshot("b", "b", &request, new(raft.InstallSnapshotResponse), &data)

@@ -31,14 +31,14 @@ func TestHeartbeatsGoThroughTheMainLoop(t *testing.T) {
 	c := configs(t, 2)
 	a, b := startPuppet(t, c[0]), startPuppet(t, c[1]).agree(ignore)
 	b.transport.SetHeartbeatHandler(func(rpc raft.RPC) { rpc.Respond(nil, errors.New("a heartbeat took the short cut")) })
-	harness.Check(t, a.transport.AppendEntries("b", "b", &raft.AppendEntriesRequest{RPCHeader: header("a"), Term: 2}, new(raft.AppendEntriesResponse)))
+	harness.Check(t, a.transport.AppendEntries("b", "b", &raft.AppendEntriesRequest{RPCHeader: fromA, Term: 2}, new(raft.AppendEntriesResponse)))
 }
 
 func TestAnAppendCommitsNothingPastItself(t *testing.T) {
 	c := configs(t, 2)
 	var got atomic.Uint64
 	startPuppet(t, c[1]).agree(func(request any) { got.Store(request.(*raft.AppendEntriesRequest).LeaderCommitIndex) })
-	request := raft.AppendEntriesRequest{RPCHeader: header("a"), Term: 2, PrevLogEntry: 4, Entries: []*raft.Log{{Index: 5}}, LeaderCommitIndex: 9}
+	request := raft.AppendEntriesRequest{RPCHeader: fromA, Term: 2, PrevLogEntry: 4, Entries: []*raft.Log{{Index: 5}}, LeaderCommitIndex: 9}
 	harness.Check(t, startPuppet(t, c[0]).transport.AppendEntries("b", "b", &request, new(raft.AppendEntriesResponse)))
 	if got.Load() != 5 {
 		t.Errorf("the follower was told to commit %d, want 5", got.Load())
