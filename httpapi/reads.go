@@ -130,6 +130,11 @@ var (
 	gzipCoding = []string{"gzip"}
 )
 
+// SendArray sends a JSON array of instances, which is kept encoded under a name unless that is listing.Unkept.
+func (c *Call) SendArray(name string, array listing.Array, pages fsm.Pages) error {
+	return c.sendList(listing.Key{List: name, Format: eureka.JSON, Gzip: c.acceptsGzip(), Array: array}, listing.Head{}, pages)
+}
+
 func (c *Call) sendList(key listing.Key, head listing.Head, pages fsm.Pages) error {
 	reply := c.api.lists.Get(time.Now(), key, head, pages)
 	header := c.Writer.Header()

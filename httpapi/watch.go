@@ -1,11 +1,11 @@
 package httpapi
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"example.com/eurekad/eureka"
@@ -75,7 +75,7 @@ func (w *watcher) open() error {
 
 	key, list := listing.Key{List: fullList, Format: eureka.JSON}, w.Server.State().Full()
 	if len(w.apps) > 0 {
-		key.List, key.Name, list = "watch", strings.Join(w.apps, "\x00"), w.Server.State().Apps(w.apps...)
+		key.List, list = listing.Unkept, w.Server.State().Apps(w.apps...)
 		for record := range list.Pages.All() {
 			list.Counts[record.Status]++
 		}
@@ -144,7 +144,11 @@ func (w *watcher) sendRevision() error {
 	return w.flush()
 }
 
-func (w *watcher) flush() error { return http.NewResponseController(w.Writer).Flush() }
+// flush also ends the write's deadline, which in HTTP/2 would reset a stream that is only waiting.
+func (w *watcher) flush() error {
+	control := http.NewResponseController(w.Writer)
+	return cmp.Or(control.Flush(), control.SetWriteDeadline(time.Time{}))
+}
 
 func encodeUpdate(u *server.Update) []byte {
 	if text := u.Encoded.Load(); text != nil {

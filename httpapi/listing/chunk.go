@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"example.com/eurekad/eureka"
 	"example.com/eurekad/fsm"
 )
 
@@ -38,9 +39,17 @@ func encodePage(key Key, from source, page []*fsm.Record) *chunk {
 	buffer := scratch.Get().(*[]byte)
 	defer scratch.Put(buffer)
 	text, previous := (*buffer)[:0], from.previous
+	var in eureka.Instance
 	for _, record := range page {
-		in := record.Current()
-		text = key.Format.AppendItem(key.Format.AppendJoin(text, previous, in.App), &in, key.Compact)
+		in = record.Current()
+		switch {
+		case key.Array == nil:
+			text = key.Format.AppendItem(key.Format.AppendJoin(text, previous, in.App), &in, key.Compact)
+		case previous == "":
+			text = key.Array.AppendItem(text, &in)
+		default:
+			text = key.Array.AppendItem(append(text, ",\n"...), &in)
+		}
 		previous = in.App
 	}
 	if *buffer = text; key.Gzip {
@@ -52,9 +61,13 @@ func encodePage(key Key, from source, page []*fsm.Record) *chunk {
 }
 
 func assemble(key Key, head Head, chunks []*chunk) (reply Reply) {
-	f := key.Format
-	start, end := f.AppendAppHead(nil), f.AppendAppTail(nil)
-	if !head.OneApp {
+	var start, end []byte
+	switch f := key.Format; {
+	case key.Array != nil:
+		start, end = []byte("["), []byte("]\n")
+	case head.OneApp:
+		start, end = f.AppendAppHead(nil), f.AppendAppTail(nil)
+	default:
 		start, end = f.AppendListHead(nil, head.Version, head.Counts.Hash()), f.AppendListTail(nil, len(chunks) == 0)
 	}
 	if key.Gzip {

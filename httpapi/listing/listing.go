@@ -16,10 +16,19 @@ import (
 // Key names one reply that is kept.
 type Key struct {
 	List    string // any name for the list, such as "delta"
-	Name    string // with Name, if there are many of the kind
+	Name    string // which one, if there are many of the kind
 	Format  eureka.Format
 	Compact bool
 	Gzip    bool
+	Array   Array // if not nil, the reply is this in place of Eureka's document
+}
+
+// Unkept is the List of a reply that is not worth keeping, because a caller can ask for any number like it.
+const Unkept = ""
+
+// Array is a reply that is a plain JSON array, with an item for each instance. It must be comparable.
+type Array interface {
+	AppendItem([]byte, *eureka.Instance) []byte
 }
 
 // Head is what stands before the instances.
@@ -62,10 +71,10 @@ type list struct {
 
 // Get returns the reply for these pages.
 func (c *Cache) Get(now time.Time, key Key, head Head, pages fsm.Pages) Reply {
-	if len(pages) == 0 { // Any name can be asked for, so these are not kept.
-		return assemble(key, head, nil)
+	l := new(list)
+	if len(pages) > 0 && key.List != Unkept { // Any name can be asked for, so empty replies are not kept either.
+		l = c.list(now, key)
 	}
-	l := c.list(now, key)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if head != l.head || !now.Before(l.checkAt) || !l.holds(pages) {

@@ -3,7 +3,9 @@ package openapi
 
 import (
 	_ "embed"
+	"encoding/json"
 	"net/http"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -20,10 +22,18 @@ func Attach(api *httpapi.API) {
 		return c.Send(http.StatusOK, "application/yaml", document)
 	}})
 	api.Handle(http.MethodGet, "/v1/openapi.json", httpapi.Route{Operation: "openapi", Role: access.Read, Handler: func(c *httpapi.Call) error {
-		var tree any
-		if err := yaml.Unmarshal(document, &tree); err != nil {
+		text, err := asJSON()
+		if err != nil {
 			return err
 		}
-		return c.JSON(http.StatusOK, tree)
+		return c.Send(http.StatusOK, "application/json", text)
 	}})
 }
+
+var asJSON = sync.OnceValues(func() ([]byte, error) {
+	var tree any
+	if err := yaml.Unmarshal(document, &tree); err != nil {
+		return nil, err
+	}
+	return json.Marshal(tree)
+})

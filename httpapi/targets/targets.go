@@ -3,14 +3,13 @@
 package targets
 
 import (
-	"bufio"
+	"bytes"
 	"cmp"
-	"io"
 	"net"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -18,10 +17,8 @@ import (
 	"example.com/eurekad/fsm"
 	"example.com/eurekad/httpapi"
 	"example.com/eurekad/httpapi/access"
+	"example.com/eurekad/httpapi/listing"
 )
-
-// replyTime is enough to send the largest registry to a slow reader.
-const replyTime = 5 * time.Minute
 
 // Attach adds the route.
 func Attach(api *httpapi.API) {
@@ -36,35 +33,42 @@ func get(c *httpapi.Call) error {
 	if err := c.Read(); err != nil {
 		return err
 	}
-	list := c.Server.State().Full()
+	name, list := "prometheus", c.Server.State().Full()
 	if apps := c.Apps(); len(apps) > 0 {
-		list = c.Server.State().Apps(apps...)
+		name, list = listing.Unkept, c.Server.State().Apps(apps...)
 	}
-	c.TakeTime(replyTime)
+	if narrowed && name != listing.Unkept {
+		name += " " + status.String()
+	}
+	if narrowed {
+		list.Pages = withStatus(list.Pages, status)
+	}
 	c.SetRevision(list.Revision)
-	c.Writer.Header().Set("Content-Type", "application/json")
-	_ = c.Start(http.StatusOK)
-	return write(c.Writer, list.Pages, func(r *fsm.Record) bool { return !narrowed || r.Status == status })
+	return c.SendArray(name, groups{}, list.Pages)
 }
 
-// write holds one instance's labels at a time: the whole is larger than the registry.
-func write(to io.Writer, pages fsm.Pages, wanted func(*fsm.Record) bool) error {
-	w, separator := bufio.NewWriterSize(to, 64<<10), ""
-	g := group{Labels: map[string]string{}}
-	_ = w.WriteByte('[') // The writer keeps its first error.
-	for record := range pages.All() {
-		if !wanted(record) {
-			continue
+// withStatus keeps whole pages as they are, so that their encoding is kept too.
+func withStatus(pages fsm.Pages, status eureka.Status) (kept fsm.Pages) {
+	other := func(r *fsm.Record) bool { return r.Status != status }
+	for _, page := range pages {
+		if slices.ContainsFunc(page, other) {
+			page = slices.DeleteFunc(slices.Clone(page), other)
 		}
-		g.describe(&record.Instance)
-		_, _ = w.WriteString(separator)
-		if err := json.MarshalWrite(w, &g); err != nil {
-			return err
+		if len(page) > 0 {
+			kept = append(kept, page)
 		}
-		separator = ",\n"
 	}
-	_, _ = w.WriteString("]\n")
-	return w.Flush()
+	return kept
+}
+
+// groups is the listing.Array of target groups.
+type groups struct{}
+
+func (groups) AppendItem(b []byte, in *eureka.Instance) []byte {
+	g, text := group{Labels: make(map[string]string, 32)}, bytes.NewBuffer(b)
+	g.describe(in)
+	_ = json.MarshalWrite(text, &g, json.Deterministic(true)) // Its text is UTF-8. In order, it compresses far better.
+	return text.Bytes()
 }
 
 type group struct {
@@ -78,7 +82,6 @@ func (g *group) describe(in *eureka.Instance) {
 	number := func(n int32) string { return strconv.Itoa(int(n)) }
 	g.Targets[0] = net.JoinHostPort(in.HostName, number(in.Port.Number))
 	labels := g.Labels
-	clear(labels)
 	labels["instance"] = in.ID
 	labels["__meta_eureka_app_name"] = in.App
 	labels[prefix+"id"] = in.ID

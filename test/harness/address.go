@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"sync"
+	"syscall"
 )
 
 var (
@@ -17,6 +18,8 @@ var (
 func FreeAddress() string {
 	claimsMu.Lock()
 	defer claimsMu.Unlock()
+	syscall.ForkLock.RLock() // A child that is forked meanwhile would hold the probe's port for a moment.
+	defer syscall.ForkLock.RUnlock()
 	for range 1000 {
 		address := fmt.Sprintf("127.0.0.1:%d", 20000+rand.IntN(12000))
 		claim, err := net.ListenPacket("udp", address)
