@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [realclients, stock, browser, compose]
+  build-tags: [realclients, stock, browser, compose, netns, packages]
 linters:
   default: standard
   enable: [bodyclose, errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]

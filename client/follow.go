@@ -87,11 +87,12 @@ func (f *follower) age() time.Duration {
 // pollDelta returns false and no error when a full fetch is needed.
 func (f *follower) pollDelta(ctx context.Context, regions []string) (applied bool, err error) {
 	delta, at, err := f.client.delta(ctx, regions)
-	if statusOf(err) != 0 { // The server does not give deltas, or not now.
+	switch {
+	case statusOf(err) != 0: // The server does not give deltas, or not now.
 		return false, nil
-	} else if err != nil {
+	case err != nil:
 		return false, err
-	} else if at.cluster != f.cluster { // Its changes are not changes to our copy.
+	case at.cluster != f.cluster: // Its changes are not changes to our copy.
 		return false, nil
 	}
 	draft := f.draft()
