@@ -34,10 +34,13 @@ func TestANewerFormatIsRefused(t *testing.T) {
 	current, next := s.Binary, s.buildNextFormat()
 	s.check(s.Start())
 	n1, n3 := s.Nodes[0], s.Nodes[2]
-	s.check(n3.Stop())
+	s.Close()
 	s.Binary = next
 	s.check(n3.Start())
+	s.write(http.StatusOK, func() harness.Reply { return harness.Do(http.MethodGet, n3.URL+"/healthz", nil) })
 	s.Binary = current
+	s.check(n1.Start())
+	s.check(s.Nodes[1].Start())
 	s.eventually(func() error { return n1.Logged("the peer's messages are " + refusal) })
 	s.fill(n1, "beside-a-newer-peer")
 

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"os"
 	"testing"
+
+	"example.com/eurekad/test/harness"
 )
 
 const recoverLine = "eurekad recover --data-dir $DATA"
@@ -29,6 +31,7 @@ func TestOneSurvivorBringsTheClusterBack(t *testing.T) {
 	s.run(survivor, recoverLine, 0, survivor.ID+" is now the only member, with 6 instances")
 	s.serve(survivor, serveAsBefore)
 	s.fill(survivor, "recovered")
+	s.write(http.StatusForbidden, func() harness.Reply { return survivor.API().Get("apps/delta") })
 	s.check(old.Start())
 	s.eventually(func() error { return old.Logged("the peer belongs to another cluster") })
 	s.check(old.API().Get("apps").Want(http.StatusServiceUnavailable))

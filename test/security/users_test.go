@@ -39,7 +39,7 @@ var (
 	reads = []string{
 		"GET /eureka/apps", "HEAD /eureka/apps", "GET /eureka/v2/apps/delta", "GET //eureka//apps/PAYMENTS/", "GET /eureka/apps/PAYMENTS/i",
 		"GET /eureka/instances/i", "GET /eureka/vips/payments", "GET /eureka/svips/payments", "GET /v1/cluster", "GET /v1/expiry", "HEAD /v1/watch",
-		"GET /metrics",
+		"GET /metrics", "GET /",
 	}
 	writes = []string{
 		"PUT /eureka/apps/APP/i", "PUT /eureka/apps/APP/i/metadata?a=b", "PUT /eureka/apps/APP/i/status?value=DOWN",
@@ -72,7 +72,7 @@ func TestEachRoleMayDoJustItsOwn(t *testing.T) {
 	t.Parallel()
 	const unknown, forbidden = http.StatusUnauthorized, http.StatusForbidden
 	n := startWithUsers(t, 1).Nodes[0]
-	expect(t, n, []string{"GET /healthz", "GET /readyz"}, "", allowed)
+	expect(t, n, []string{"GET /healthz", "GET /readyz", "GET /actuator/health"}, "", allowed)
 	for _, user := range []struct {
 		header                         string
 		read, orders, payments, manage int
