@@ -71,7 +71,7 @@ func (m machine) Promote(term uint64) func(context.Context) {
 func (s *Server) lead(ctx context.Context, term uint64) {
 	// Ticks do not wait for the log, or a slow disk would look like a pause.
 	var tasks sync.WaitGroup
-	tasks.Go(func() { every(ctx, leaseSnapshotInterval, s.logLeases) })
+	tasks.Go(func() { s.keepLoggingLeases(ctx) })
 	for _, e := range s.extensions {
 		if e.Lead != nil {
 			tasks.Go(func() { e.Lead(ctx) })
@@ -133,6 +133,18 @@ func (s *Server) expire(term uint64, expiries []lease.Expiry) {
 		}
 		if _, err := s.node.Propose(term, commands...); err != nil {
 			return // The next leader decides for itself.
+		}
+	}
+}
+
+// keepLoggingLeases logs more often early in a term. The time since the last lease snapshot is lost with a leader,
+// so under a quick succession of them the lease clock would run slow, or not at all.
+func (s *Server) keepLoggingLeases(ctx context.Context) {
+	for began := time.Now(); ; s.logLeases() {
+		select {
+		case <-time.After(min(max(time.Since(began)/16, tickInterval), leaseSnapshotInterval)):
+		case <-ctx.Done():
+			return
 		}
 	}
 }

@@ -15,6 +15,8 @@ import (
 var (
 	renewalInterval = time.Duration(harness.ShortLease.RenewalInterval) * time.Second
 	threeLeases     = 3 * time.Duration(harness.ShortLease.Duration) * time.Second
+	// Expiry may take a second, and a lost leader takes with it up to a second of the lease clock.
+	deadLimit = threeLeases + 2*time.Second
 )
 
 // roamer is a client with several URLs. As Eureka's does, it stays with a node until that one fails it.
@@ -73,7 +75,7 @@ func (t *trial) keepAlive(ctx context.Context, nodes ...*harness.Node) {
 func (t *trial) abandon() (follow func(context.Context)) {
 	client := roamer{t, t.Nodes}
 	key, registered := client.enrol("dead")
-	born, firstTerm := t.answers.served(), t.term()
+	born := t.answers.served()
 	return func(ctx context.Context) {
 		for registered && sleep(ctx, 250*time.Millisecond) {
 			age := t.answers.served().atLeast - born.atLeast
@@ -83,21 +85,11 @@ func (t *trial) abandon() (follow func(context.Context)) {
 				return
 			case http.StatusOK:
 				t.tally(func(r *report) { r.oldestDead = max(r.oldestDead, age) })
-				// Expiry may take a second, and a leader that is lost takes with it the second that it has not logged.
-				if age > threeLeases && age > threeLeases+time.Duration(1+max(t.term(), firstTerm)-firstTerm)*time.Second {
+				if age > deadLimit {
 					t.check(deadGo, fmt.Errorf("%s is still listed after %v of serving time", key.ID, age.Round(time.Millisecond)))
 					return
 				}
 			}
 		}
 	}
-}
-
-// term returns the latest term that any node tells of.
-func (t *trial) term() (term uint64) {
-	for _, n := range t.Nodes {
-		view, _ := n.View() // A node that is down has no say.
-		term = max(term, view.Term)
-	}
-	return term
 }
