@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"io"
 	"math"
+	"net"
 	"slices"
 	"strconv"
 	"sync"
@@ -86,7 +89,7 @@ func (n *Node) askStatus(ctx context.Context, ids []string) []statusAnswer {
 
 // pingPeers keeps what this node knows of the other members fresh, and logs when one stops or starts answering.
 func (n *Node) pingPeers(ctx context.Context) {
-	failing := map[string]bool{}
+	troubles := map[string]string{}
 	for tick := time.Tick(pingInterval); ; {
 		n.suggestAddresses()
 		everyone := n.ids(func(raft.Server) bool { return true })
@@ -95,13 +98,13 @@ func (n *Node) pingPeers(ctx context.Context) {
 				answer.err = errNotJoined
 			}
 			n.peers.pinged(answer)
-			switch fails := answer.err != nil; {
-			case ctx.Err() != nil, fails == failing[answer.id], fails && time.Since(n.started) < pingInterval:
-			case fails:
-				failing[answer.id] = true
+			switch trouble := troubleOf(answer.err); {
+			case ctx.Err() != nil, trouble == troubles[answer.id], trouble != "" && time.Since(n.started) < pingInterval:
+			case trouble != "":
+				troubles[answer.id] = trouble
 				n.config.Log.Warn("member unreachable", "member", answer.id, "error", answer.err)
 			default:
-				delete(failing, answer.id)
+				delete(troubles, answer.id)
 				n.config.Log.Info("member reachable", "member", answer.id)
 			}
 		}
@@ -111,6 +114,17 @@ func (n *Node) pingPeers(ctx context.Context) {
 			return
 		}
 	}
+}
+
+// troubleOf tells apart the causes that are worth a line each. The network's are one, as their texts keep changing.
+func troubleOf(err error) string {
+	switch _, network := errors.AsType[net.Error](err); {
+	case err == nil:
+		return ""
+	case network, errors.Is(err, io.EOF):
+		return "network"
+	}
+	return err.Error()
 }
 
 func (n *Node) suggestAddresses() {
