@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"net/http"
+	"slices"
 	"time"
 
 	"example.com/eurekad/cluster"
@@ -44,9 +45,12 @@ func changeMembers(c *Call) error {
 	if err := node.ChangeMembers(c.Request.Context(), change); err != nil {
 		return err
 	}
-	if change.Action != cluster.Remove || change.ID != node.Status().Node {
-		_ = node.Sync() // so that the reply shows the change, which is made either way
+	status := node.Status()
+	if change.Action == cluster.Remove && change.ID == status.Node { // Raft need never tell a node of its own removal.
+		status.Members = slices.DeleteFunc(status.Members, func(m cluster.Member) bool { return m.ID == change.ID })
+		return c.JSON(http.StatusOK, status)
 	}
+	_ = node.Sync() // so that the reply shows the change, which is made either way
 	return c.JSON(http.StatusOK, node.Status())
 }
 
