@@ -215,10 +215,12 @@ func TestStockIsPolledUntilItReplicates(t *testing.T) {
 	startPeer(t, stock)
 	live, dead := harness.Instance("orders", "live"), harness.Instance("orders", "dead")
 	live.Lease, dead.Lease = eureka.Lease{RenewalInterval: 1, Duration: 8}, eureka.Lease{RenewalInterval: 1, Duration: 8}
-	n := harness.Start(t, 1, "--bridge", stock.EurekaURL(), "--bridge-interval", "1s").Nodes[0]
+	c := harness.Lay(t, 1, "--bridge", stock.EurekaURL(), "--bridge-interval", "1s")
 	register(t, stock.API(), live, dead)
 	stock.API().Renew(dead.Key())
 	keepRenewing(t, stock.API(), live.Key())
+	harness.Check(t, c.Start()) // Only now: a list that Eureka builds during a registration can stay in its cache without it.
+	n := c.Nodes[0]
 
 	shows(t, n.API(), live.Key(), eureka.Up)
 	shows(t, n.API(), dead.Key(), eureka.Up)

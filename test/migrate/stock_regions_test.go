@@ -27,9 +27,9 @@ func inZone(app, id, zone string) eureka.Instance {
 // A Java client that finds a delta's hash wrong fetches in full, so the full fetches are counted.
 func TestStockSpringAcceptsRemoteRegions(t *testing.T) {
 	west, eu := harness.StartStock(t), harness.Start(t, 1).Nodes[0]
+	register(t, west.API(), inZone("orders", "west-1", "us-west-2a"), harness.Instance("plain", "west"))
 	n := harness.Start(t, 1, "--remote-region", "us-west-2="+west.EurekaURL()+",eu-west-1="+eu.URL, "--remote-region-interval", "1s").Nodes[0]
 	register(t, n.API(), inZone("orders", "east-1", "us-east-1a"))
-	register(t, west.API(), inZone("orders", "west-1", "us-west-2a"), harness.Instance("plain", "west"))
 	register(t, eu.API(), inZone("orders", "eu-1", "eu-west-1a"))
 	const query = "apps?regions=us-west-2,eu-west-1"
 	lists(t, n.API(), query, "ORDERS/east-1 ORDERS/eu-1 ORDERS/west-1 PLAIN/west")
