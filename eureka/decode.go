@@ -55,20 +55,21 @@ func (f Format) decode(data []byte, root string, read func(*decoder) error) erro
 type decoder struct {
 	reader
 	format Format
+	lower  [32]byte // the name before the next value; every known one fits
 }
 
 // named is fields with each name in lower case, and with the name added to an error.
 func (d *decoder) named(each func(lower []byte) error) error {
-	var lower, written [32]byte // Every known name fits.
 	return d.fields(func(name []byte) error {
+		var written [len(d.lower)]byte
 		n := copy(written[:], name)
 		for i, c := range written[:n] {
 			if 'A' <= c && c <= 'Z' {
 				c += 'a' - 'A'
 			}
-			lower[i] = c
+			d.lower[i] = c
 		}
-		if err := each(lower[:n]); err != nil {
+		if err := each(d.lower[:n]); err != nil {
 			return fmt.Errorf("%q: %w", string(written[:n]), err)
 		}
 		return nil

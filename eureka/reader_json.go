@@ -4,17 +4,47 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-type jsonReader struct{ *jsontext.Decoder }
-
-func newJSONReader(data []byte) jsonReader {
-	return jsonReader{jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true))}
+type jsonReader struct {
+	jsontext.Decoder
+	texts strings.Builder
 }
 
-func (r jsonReader) document(each func([]byte) error) error {
+func newJSONReader(data []byte) *jsonReader {
+	r := new(jsonReader)
+	r.Reset(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true))
+	return r
+}
+
+// textBlock is about what one instance's texts take. They share an allocation, which any of them keeps alive.
+const textBlock = 512
+
+func (r *jsonReader) keep(text []byte) string {
+	if r.texts.Cap()-r.texts.Len() < len(text) {
+		r.texts.Reset()
+		r.texts.Grow(max(textBlock, len(text)))
+	}
+	r.texts.Write(text)
+	return r.texts.String()[r.texts.Len()-len(text):]
+}
+
+// plainValue reads a name, string, number or literal, without its quotes and escapes. It is valid until the next read.
+func (r *jsonReader) plainValue() ([]byte, error) {
+	value, err := r.ReadValue()
+	switch {
+	case err != nil || value[0] != '"':
+		return value, err
+	case bytes.IndexByte(value, '\\') < 0:
+		return value[1 : len(value)-1], nil
+	}
+	return jsontext.AppendUnquote(nil, value)
+}
+
+func (r *jsonReader) document(each func([]byte) error) error {
 	if err := r.fields(each); err != nil {
 		return err
 	}
@@ -24,7 +54,7 @@ func (r jsonReader) document(each func([]byte) error) error {
 	return nil
 }
 
-func (r jsonReader) fields(each func([]byte) error) error {
+func (r *jsonReader) fields(each func([]byte) error) error {
 	token, err := r.ReadToken()
 	switch {
 	case err != nil:
@@ -37,15 +67,9 @@ func (r jsonReader) fields(each func([]byte) error) error {
 		return errors.New("want a JSON object")
 	}
 	for r.PeekKind() != '}' {
-		quoted, err := r.ReadValue()
+		name, err := r.plainValue()
 		if err != nil {
 			return err
-		}
-		name := quoted[1 : len(quoted)-1]
-		if bytes.IndexByte(name, '\\') >= 0 {
-			if name, err = jsontext.AppendUnquote(nil, quoted); err != nil {
-				return err
-			}
 		}
 		if err := each(name); err != nil {
 			return err
@@ -54,7 +78,7 @@ func (r jsonReader) fields(each func([]byte) error) error {
 	return r.discard()
 }
 
-func (r jsonReader) items(each func() error) error {
+func (r *jsonReader) items(each func() error) error {
 	switch r.PeekKind() {
 	case 'n':
 		return r.discard()
@@ -72,22 +96,18 @@ func (r jsonReader) items(each func() error) error {
 	return r.discard()
 }
 
-func (r jsonReader) text() (string, bool, error) {
-	token, err := r.ReadToken()
-	if err != nil {
-		return "", false, err
-	}
-	switch token.Kind() {
+func (r *jsonReader) text() (string, bool, error) {
+	switch r.PeekKind() {
 	case 'n':
-		return "", false, nil
+		return "", false, r.discard()
 	case '{', '[':
 		return "", false, errors.New("want a string, number or boolean, not an object or array")
-	default:
-		return token.String(), true, nil
 	}
+	value, err := r.plainValue()
+	return r.keep(value), err == nil, err
 }
 
-func (r jsonReader) port() (number, enabled string, err error) {
+func (r *jsonReader) port() (number, enabled string, err error) {
 	if r.PeekKind() != '{' {
 		number, _, err = r.text()
 		return number, "", err
@@ -106,9 +126,9 @@ func (r jsonReader) port() (number, enabled string, err error) {
 	return number, enabled, err
 }
 
-func (jsonReader) key(name []byte) string { return string(name) }
+func (r *jsonReader) key(name []byte) string { return r.keep(name) }
 
-func (r jsonReader) skip() error {
+func (r *jsonReader) skip() error {
 	for depth := r.StackDepth(); ; {
 		if err := r.discard(); err != nil || r.StackDepth() <= depth {
 			return err
@@ -119,7 +139,7 @@ func (r jsonReader) skip() error {
 	}
 }
 
-func (r jsonReader) discard() error {
+func (r *jsonReader) discard() error {
 	_, err := r.ReadToken()
 	return err
 }
