@@ -15,7 +15,7 @@ func (r *Register) layout(c *pack.Codec) { instanceLayout(c, &r.Instance) }
 
 func (r *Register) apply(s *step) Result {
 	next := &Record{Instance: r.Instance, Reported: r.Instance.Status}
-	old := s.byKey[next.Key()]
+	old := s.byID.get(next.Key())
 	if old != nil && next.LastDirty != 0 && next.LastDirty < old.LastDirty {
 		*next = *old // It was overtaken on its way, so it is only a sign of life.
 		return s.startLease(Registered, "an older registration than the stored one", old, next)
@@ -56,7 +56,7 @@ type Cancel struct{ Key eureka.Key }
 
 func (r *Cancel) layout(c *pack.Codec) { keyLayout(c, &r.Key) }
 
-func (r *Cancel) apply(s *step) Result { return s.remove(Cancelled, "", s.byKey[r.Key]) }
+func (r *Cancel) apply(s *step) Result { return s.remove(Cancelled, "", s.byID.get(r.Key)) }
 
 func (s *step) remove(kind Kind, detail string, old *Record) Result {
 	if old == nil {
@@ -81,7 +81,7 @@ func (r *SetOverride) layout(c *pack.Codec) {
 }
 
 func (r *SetOverride) apply(s *step) Result {
-	old := s.byKey[r.Key]
+	old := s.byID.get(r.Key)
 	if old == nil {
 		return NotFound
 	}
@@ -107,7 +107,7 @@ type DeleteOverride struct {
 func (r *DeleteOverride) layout(c *pack.Codec) { (*SetOverride)(r).layout(c) }
 
 func (r *DeleteOverride) apply(s *step) Result {
-	old, status := s.byKey[r.Key], r.Status
+	old, status := s.byID.get(r.Key), r.Status
 	switch {
 	case old == nil:
 		return NotFound
@@ -131,7 +131,7 @@ func (r *SetMetadata) layout(c *pack.Codec) {
 }
 
 func (r *SetMetadata) apply(s *step) Result {
-	old := s.byKey[r.Key]
+	old := s.byID.get(r.Key)
 	if old == nil {
 		return NotFound
 	}
@@ -165,7 +165,7 @@ func (r *Restore) layout(c *pack.Codec) {
 
 func (r *Restore) apply(s *step) Result {
 	next := &Record{Instance: r.Instance, Reported: r.Reported}
-	return s.startLease(Registered, "from a backup", s.byKey[next.Key()], next)
+	return s.startLease(Registered, "from a backup", s.byID.get(next.Key()), next)
 }
 
 // MarkRestored notes that clients may hold instances that this registry never knew, and so cannot list as deleted.

@@ -13,7 +13,7 @@ func (s *State) Mirror(instances []eureka.Instance, now, trimBefore time.Duratio
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, in := range instances {
-		old := s.byKey[in.Key()]
+		old := s.byID.get(in.Key())
 		if old == nil && in.Action == eureka.Deleted {
 			continue
 		} else if in.Action == eureka.Deleted { // Clients look for it where they put it, which goes by its zone.

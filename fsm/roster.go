@@ -11,22 +11,32 @@ import (
 	"example.com/eurekad/eureka"
 )
 
-// pageSize is the most records on a page. Larger pages compress better; smaller ones are cheaper to encode again.
-const pageSize = 160
+// The most records on a page. Larger pages compress better; smaller ones are cheaper to encode again.
+const (
+	pageSize      = 160
+	deltaPageSize = 64 // The delta is encoded again after nearly every change.
+)
 
 // Roster is a sorted set of records, kept in pages. A page that Pages has handed out never changes, so a reader can
 // use it without a lock, and can tell by its address that it is the same as before. A change replaces one page.
 //
 // Reads may run together; Put and Remove need the roster to themselves.
 type Roster struct {
-	order  Order
-	pages  []*page // none is empty
-	counts eureka.Counts
+	order    Order
+	pageSize int
+	pages    []*page // none is empty
+	counts   eureka.Counts
 }
 
 type page struct {
 	records []*Record
 	shared  atomic.Bool
+}
+
+func (pg *page) share() {
+	if !pg.shared.Load() { // A store would take the page from every other core's cache.
+		pg.shared.Store(true)
+	}
 }
 
 // Order compares two records. A roster holds one of those that compare equal.
@@ -52,17 +62,10 @@ func DeletedLast(a, b *Record) int {
 	return ByKey(a, b)
 }
 
-func byID(a, b *Record) int {
-	if n := strings.Compare(a.ID, b.ID); n != 0 {
-		return n
-	}
-	return strings.Compare(a.App, b.App)
-}
-
 func byRevision(a, b *Record) int { return cmp.Compare(a.Revision, b.Revision) }
 
 // NewRoster returns an empty roster.
-func NewRoster(order Order) *Roster { return &Roster{order: order} }
+func NewRoster(order Order) *Roster { return &Roster{order: order, pageSize: pageSize} }
 
 // Counts returns the number of records of each status.
 func (r *Roster) Counts() eureka.Counts { return r.counts }
@@ -72,10 +75,14 @@ func (r *Roster) search(before func(*Record) bool) (p, i int) {
 	if len(r.pages) == 0 {
 		return 0, 0
 	}
-	p = sort.Search(len(r.pages)-1, func(p int) bool {
+	reaches := func(p int) bool {
 		records := r.pages[p].records
 		return !before(records[len(records)-1])
-	})
+	}
+	if p = len(r.pages) - 1; !reaches(p) { // Records often arrive in order.
+		return p, len(r.pages[p].records)
+	}
+	p = sort.Search(p, reaches)
 	records := r.pages[p].records
 	return p, sort.Search(len(records), func(i int) bool { return !before(records[i]) })
 }
@@ -118,13 +125,13 @@ func (r *Roster) Put(record *Record) {
 	case old != nil:
 		r.counts[old.Status]--
 		r.own(p).records[i] = record
-	case len(r.pages) == 0 || i == pageSize: // Records that arrive in order fill their pages.
+	case len(r.pages) == 0 || i == r.pageSize: // Records that arrive in order fill their pages.
 		r.pages = append(r.pages, &page{records: []*Record{record}})
 	default:
 		pg := r.own(p)
-		if pg.records = slices.Insert(pg.records, i, record); len(pg.records) > pageSize {
-			r.pages = slices.Insert(r.pages, p+1, &page{records: slices.Clone(pg.records[pageSize/2:])})
-			pg.records = slices.Delete(pg.records, pageSize/2, len(pg.records))
+		if pg.records = slices.Insert(pg.records, i, record); len(pg.records) > r.pageSize {
+			r.pages = slices.Insert(r.pages, p+1, &page{records: slices.Clone(pg.records[r.pageSize/2:])})
+			pg.records = slices.Delete(pg.records, r.pageSize/2, len(pg.records))
 		}
 	}
 }
@@ -147,7 +154,7 @@ func (r *Roster) Remove(like *Record) *Record {
 
 // merge joins page p and the next if they fit with room to spare.
 func (r *Roster) merge(p int) bool {
-	if p < 0 || p+1 >= len(r.pages) || len(r.pages[p].records)+len(r.pages[p+1].records) > pageSize*7/8 {
+	if p < 0 || p+1 >= len(r.pages) || len(r.pages[p].records)+len(r.pages[p+1].records) > r.pageSize*7/8 {
 		return false
 	}
 	joined := &page{records: slices.Concat(r.pages[p].records, r.pages[p+1].records)}
@@ -175,7 +182,7 @@ func (pages Pages) All() iter.Seq[*Record] {
 func (r *Roster) Pages() Pages {
 	pages := make(Pages, len(r.pages))
 	for p, pg := range r.pages {
-		pg.shared.Store(true)
+		pg.share()
 		pages[p] = pg.records
 	}
 	return pages
@@ -183,15 +190,14 @@ func (r *Roster) Pages() Pages {
 
 // App returns the records of one application, from a roster whose order begins with the application.
 func (r *Roster) App(name string) (pages Pages) {
-	first, start := r.search(func(record *Record) bool { return record.App < name })
-	last, end := r.search(func(record *Record) bool { return record.App <= name })
-	for p := first; p <= last && p < len(r.pages); p, start = p+1, 0 {
-		records := r.pages[p].records
-		if p == last {
-			records = records[:end]
+	p, start := r.search(func(record *Record) bool { return record.App < name })
+	for more := true; more && p < len(r.pages); p, start = p+1, 0 {
+		records := r.pages[p].records[start:]
+		if more = len(records) > 0 && records[len(records)-1].App == name; !more {
+			records = records[:sort.Search(len(records), func(i int) bool { return records[i].App != name })]
 		}
-		if records = records[start:]; len(records) > 0 {
-			r.pages[p].shared.Store(true)
+		if len(records) > 0 {
+			r.pages[p].share()
 			pages = append(pages, records)
 		}
 	}

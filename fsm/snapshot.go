@@ -47,7 +47,7 @@ func (r *savedRecord) layout(c *pack.Codec) {
 func (s *State) Snapshot() func(*pack.FrameWriter) error {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	records := make([]savedRecord, 0, len(s.byKey))
+	records := make([]savedRecord, 0, len(s.bySerial))
 	for r := range s.all.Pages().All() {
 		records = append(records, savedRecord{r, r.Renewed(), r.renewal.clock, r.renewal.via})
 	}
@@ -94,7 +94,7 @@ func readSnapshot(r *pack.FrameReader) (*contents, error) {
 		if err := r.Read(saved.layout); err != nil {
 			return nil, err
 		}
-		if s.byKey[saved.Key()] != nil {
+		if s.byID.get(saved.Key()) != nil {
 			return nil, fmt.Errorf("%w: %q is there twice", pack.ErrDamaged, saved.Key())
 		}
 		if saved.Action != eureka.Deleted {

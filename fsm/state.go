@@ -22,9 +22,9 @@ type State struct {
 type contents struct {
 	header
 
-	byKey      map[eureka.Key]*Record
+	byID       idIndex
 	bySerial   map[uint64]*Record
-	all, ids   *Roster
+	all        *Roster
 	vips       vipIndex
 	secureVIPs vipIndex
 
@@ -57,9 +57,9 @@ func New() *State { return &State{contents: newContents()} }
 
 func newContents() contents {
 	return contents{
-		byKey: map[eureka.Key]*Record{}, bySerial: map[uint64]*Record{},
-		all: NewRoster(ByKey), ids: NewRoster(byID), vips: vipIndex{}, secureVIPs: vipIndex{},
-		recent: NewRoster(DeletedLast), aging: NewRoster(byRevision),
+		byID: idIndex{}, bySerial: map[uint64]*Record{},
+		all: NewRoster(ByKey), vips: vipIndex{}, secureVIPs: vipIndex{},
+		recent: &Roster{order: DeletedLast, pageSize: deltaPageSize}, aging: NewRoster(byRevision),
 	}
 }
 
@@ -76,14 +76,13 @@ func (s *contents) index(old, next *Record) {
 		}
 	}
 	if !live {
-		delete(s.byKey, next.Key())
+		s.byID.remove(next)
 		s.all.Remove(next)
-		s.ids.Remove(next)
 		return
 	}
-	s.byKey[next.Key()], s.bySerial[next.Serial] = next, next
+	s.bySerial[next.Serial] = next
+	s.byID.put(next)
 	s.all.Put(next)
-	s.ids.Put(next)
 	s.vips.put(next.VIPAddress, next)
 	s.secureVIPs.put(next.SecureVIPAddress, next)
 }

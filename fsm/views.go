@@ -69,18 +69,17 @@ func (s *State) Get(key eureka.Key) *Record {
 func (s *State) Find(key eureka.Key) (*Record, uint64) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return s.byKey[key], s.revision
+	return s.byID.get(key), s.revision
 }
 
 // FindID is Find in the first application that has the id.
 func (s *State) FindID(id string) (*Record, uint64) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	record := s.ids.at(s.ids.search(func(other *Record) bool { return other.ID < id }))
-	if record == nil || record.ID != id {
-		return nil, s.revision
+	if records := s.byID[id]; len(records) > 0 {
+		return records[0], s.revision
 	}
-	return record, s.revision
+	return nil, s.revision
 }
 
 // Summary is the registry in a few numbers.
@@ -95,7 +94,7 @@ type Summary struct {
 func (s *State) Summary() Summary {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	idle := len(s.byKey) == 0 && len(s.aging.pages) == 0 && !s.restored && s.ResumedAt <= s.Now
+	idle := len(s.bySerial) == 0 && len(s.aging.pages) == 0 && !s.restored && s.ResumedAt <= s.Now
 	return Summary{s.revision, s.all.counts, s.Clock, idle}
 }
 
@@ -115,7 +114,7 @@ func (s *State) Leases(each func(record *Record, renewed time.Duration, via stri
 func (s *State) Via(key eureka.Key) string {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	if record := s.byKey[key]; record != nil {
+	if record := s.byID.get(key); record != nil {
 		return record.renewal.via
 	}
 	return ""
