@@ -16,12 +16,13 @@ var (
 	errTooSlow  = fmt.Errorf("%w: no leader answered in time", ErrNoQuorum)
 )
 
-// lane batches requests to the leader without a timer: what queues while one batch is in flight is the next.
+// lane batches requests to the leader: what queues while one batch is in flight is the next.
 type lane struct {
 	wake chan struct{}
 
-	mu    sync.Mutex
-	queue []*request
+	mu      sync.Mutex
+	queue   []*request
+	awaited int // how many more requests are worth a wake
 }
 
 // request is some items that want a byte each.
@@ -43,8 +44,10 @@ func (l *lane) do(items [][]byte, deadline time.Time) ([]byte, uint64, error) {
 	r := &request{items: items, deadline: deadline, done: make(chan struct{})}
 	l.mu.Lock()
 	l.queue = append(l.queue, r)
+	if l.awaited = max(0, l.awaited-1); l.awaited == 0 {
+		signal(l.wake)
+	}
 	l.mu.Unlock()
-	signal(l.wake)
 
 	timer := time.NewTimer(time.Until(deadline))
 	defer timer.Stop()
@@ -68,6 +71,7 @@ type batch struct {
 	requests []*request
 	items    [][]byte
 	deadline time.Time // the latest of theirs
+	full     bool      // others had to stay behind
 }
 
 // run sends batches until ctx ends. It takes requests only once there is a leader, so a write that is refused for
@@ -79,8 +83,9 @@ func (l *lane) run(ctx context.Context, current func() *view, send func(*batch) 
 			l.take(0)
 			noLeader = v.ctx.Done()
 		} else if b := l.take(maxBatchBytes); len(b.requests) > 0 {
+			start := time.Now()
 			b.finish(send(&b))
-			runtime.Gosched()
+			l.gather(&b, time.Since(start))
 			continue
 		}
 		select {
@@ -93,6 +98,37 @@ func (l *lane) run(ctx context.Context, current func() *view, send func(*batch) 
 	}
 }
 
+const (
+	crowd     = 4 // requests in a batch, from which on more are likely to follow
+	maxGather = 3 * time.Millisecond
+)
+
+// gather lets the batch after a crowded one grow, until as many requests have come again or as long as that one took.
+// Callers that send their next request at once would otherwise split into two groups, and pay for each round twice.
+func (l *lane) gather(last *batch, took time.Duration) {
+	if len(last.requests) < crowd || last.full {
+		runtime.Gosched()
+		return
+	}
+	l.wakeAfter(len(last.requests))
+	defer l.wakeAfter(0)
+	select {
+	case <-l.wake:
+	case <-time.After(min(took, maxGather)):
+	}
+}
+
+// wakeAfter takes back any wake, and lets the next come only with so many more requests.
+func (l *lane) wakeAfter(more int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.awaited = more
+	select {
+	case <-l.wake:
+	default:
+	}
+}
+
 // take drops the requests that have timed out, and returns about so many bytes of the rest.
 func (l *lane) take(room int) (b batch) {
 	l.mu.Lock()
@@ -102,7 +138,7 @@ func (l *lane) take(room int) (b batch) {
 		if !now.Before(r.deadline) {
 			continue
 		}
-		if room <= 0 {
+		if b.full = room <= 0; b.full {
 			break
 		}
 		for _, item := range r.items {
