@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -40,9 +42,13 @@ var comparisons = []comparison{
 	{registerRow, register, 2, false},
 }
 
+// rounds is how often the sides take turns at a row at full speed. A shared machine's speed drifts within a minute.
+const rounds = 3
+
 // side is what one registry did in a comparison.
 type side struct {
 	*group
+	stopChurn  func()
 	rows       map[string]sample
 	idle, peak float64
 }
@@ -53,18 +59,24 @@ func (b *bench) compare(nodes int) error {
 	if !b.noStock {
 		starts = append(starts, func() (*group, error) { return b.startStock(nodes, f) })
 	}
-	var sides []side
+	var sides []*side
 	for _, start := range starts {
 		g, err := start()
 		if err != nil {
 			return err
 		}
-		s, err := runSide(g)
+		defer g.close()
+		stop, err := g.churn(10)
 		if err != nil {
 			return err
 		}
-		sides = append(sides, s)
+		s := &side{group: g, stopChurn: sync.OnceFunc(stop), rows: map[string]sample{}}
+		defer s.stopChurn()
+		if sides = append(sides, s); g.cluster == nil {
+			g.warmUp()
+		}
 	}
+	b.runRows(sides)
 	b.printf("%s instances in %s applications, ten changes a second, %d entries in the delta, %d connections.\n",
 		number(float64(f.size)), number(float64(f.apps)), sides[0].changing, b.connections)
 	b.printf("CPU is summed over the nodes, without the JVM's compiler threads. Memory is that of the largest node.\n\n")
@@ -73,50 +85,65 @@ func (b *bench) compare(nodes int) error {
 	return nil
 }
 
-func runSide(g *group) (side, error) {
-	defer g.close()
-	s := side{group: g, rows: map[string]sample{}}
-	stop, err := g.churn(10)
-	if err != nil {
-		return s, err
-	}
-	stop = sync.OnceFunc(stop)
-	defer stop()
-	if g.cluster == nil {
-		g.warmUp()
-	}
+func (b *bench) runRows(sides []*side) {
 	for _, c := range comparisons {
-		if c.name == registerRow {
-			stop()
-			if g.wants(idleRow) {
-				s.idle = g.idle()
+		for _, s := range sides {
+			if c.name == registerRow {
+				if s.stopChurn(); b.wants(idleRow) {
+					s.idle = s.idleCPU()
+				}
 			}
 		}
-		if g.wants(c.name) {
-			plan, leadIn := g.planFor(c)
-			s.rows[c.name] = g.row(c.name, c.work(g), plan, leadIn)
+		if b.wants(c.name) {
+			takeTurns(c, sides)
 		}
 	}
-	_, s.peak = g.memory()
-	return s, nil
+	for _, s := range sides {
+		_, s.peak = s.memory()
+	}
 }
 
-func (g *group) planFor(c comparison) (plan load.Plan, leadIn time.Duration) {
+// takeTurns keeps the round with the median ratio, and the errors of all.
+func takeTurns(c comparison, sides []*side) {
+	all := make([][]sample, rounds)
+	if c.name == mixRow || len(sides) == 1 {
+		all = all[:1]
+	}
+	for round := range all {
+		for _, s := range sides {
+			plan, leadIn := s.planFor(c, round)
+			all[round] = append(all[round], s.row(c.name, c.work(s.group), plan, leadIn))
+		}
+	}
+	ratio := func(round []sample) float64 { return round[len(round)-1].cpuPerRequest() / round[0].cpuPerRequest() }
+	slices.SortFunc(all, func(a, b []sample) int { return cmp.Compare(ratio(a), ratio(b)) })
+	for i, s := range sides {
+		kept := all[len(all)/2][i]
+		kept.Errors = 0
+		for _, round := range all {
+			kept.Errors, kept.FirstError = kept.Errors+round[i].Errors, cmp.Or(kept.FirstError, round[i].FirstError)
+		}
+		s.rows[c.name] = kept
+	}
+}
+
+func (g *group) planFor(c comparison, round int) (plan load.Plan, leadIn time.Duration) {
 	plan.Duration = g.lasting(briefRow)
 	leadIn = plan.Duration / 4
 	switch {
 	case c.name == mixRow:
 		plan.Duration, plan.Rate = g.lasting(cachePeriod), g.fleet.realRate()
-	case c.name == registerRow && g.cluster == nil:
+	case round > 0 || g.cluster != nil:
+	case c.name == registerRow:
 		leadIn = g.warmUpTime / 6 // The warm-up has few registrations, since they would fill the delta.
-	case g.cluster == nil:
-		leadIn = plan.Duration / 2 // The JVM compiles again when the work changes.
+	default:
+		leadIn = plan.Duration // The JVM compiles again when the work changes.
 	}
 	return plan, leadIn
 }
 
-// idle returns the cores that the servers use when they hold the fleet and get no requests.
-func (g *group) idle() float64 {
+// idleCPU returns the cores that the servers use when they hold the fleet and get no requests.
+func (g *group) idleCPU() float64 {
 	g.progress("%s: %s", g.name, idleRow)
 	period := g.lasting(briefRow)
 	time.Sleep(period / 3)
@@ -126,7 +153,7 @@ func (g *group) idle() float64 {
 	return g.busy(period)
 }
 
-func (b *bench) printRows(sides []side) {
+func (b *bench) printRows(sides []*side) {
 	rows := newTable("Request", "Server", sampleColumns)
 	ratios := newTable("Request", "Eureka's CPU over ours", "Goal", "Our reply over Eureka's", "Goal")
 	for _, c := range comparisons {
@@ -157,10 +184,10 @@ func (b *bench) printRows(sides []side) {
 	b.print(ratios)
 }
 
-func (b *bench) printFootprint(sides []side) {
+func (b *bench) printFootprint(sides []*side) {
 	ours, lone := sides[0], len(sides[0].servers) == 1
 	t := newTable("", "eurekad", "Eureka", "Eureka over ours", "Goal")
-	add := func(name string, format func(float64) string, value func(side) float64, goal func(ours, stock float64) string) {
+	add := func(name string, format func(float64) string, value func(*side) float64, goal func(ours, stock float64) string) {
 		cells := []string{name, format(value(ours)), "", "", ""}
 		stock := 0.0
 		if len(sides) > 1 {
@@ -175,14 +202,14 @@ func (b *bench) printFootprint(sides []side) {
 	}
 	smaller := func(ours, stock float64) string { return onlyIf(stock > 0, atLeast(stock/ours, memoryGoal, times)) }
 
-	add("ready after a first start", seconds, func(s side) float64 { return s.startUp.Seconds() }, below(lone, 0.3, seconds))
+	add("ready after a first start", seconds, func(s *side) float64 { return s.startUp.Seconds() }, below(lone, 0.3, seconds))
 	t.add("ready after a restart, with the fleet", seconds(ours.restart.Seconds()))
 	if b.wants(mixRow) {
-		add("memory after the real mix", mebibytes, func(s side) float64 { return s.rows[mixRow].memory }, smaller)
+		add("memory after the real mix", mebibytes, func(s *side) float64 { return s.rows[mixRow].memory }, smaller)
 	}
-	add("memory at its peak", mebibytes, func(s side) float64 { return s.peak }, smaller)
+	add("memory at its peak", mebibytes, func(s *side) float64 { return s.peak }, smaller)
 	if b.wants(idleRow) {
-		add("idle CPU, of one core", percent, func(s side) float64 { return s.idle }, below(!lone, 0.05, percent))
+		add("idle CPU, of one core", percent, func(s *side) float64 { return s.idle }, below(!lone, 0.05, percent))
 	}
 	b.print(t)
 }

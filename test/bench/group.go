@@ -130,7 +130,7 @@ func (g *group) row(name string, w work, plan load.Plan, leadIn time.Duration) s
 
 // briefly is a row at full speed that has no rival, so that a short one will do.
 func (g *group) briefly(name string, w work, plan load.Plan) sample {
-	plan.Duration = g.lasting(briefRow / 2)
+	plan.Duration = g.lasting(briefRow * 3 / 4)
 	return g.row(name, w, plan, plan.Duration/5)
 }
 

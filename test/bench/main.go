@@ -40,7 +40,7 @@ var suites = []suite{
 }
 
 // briefRow is how long a row at full speed lasts.
-const briefRow = 3 * time.Second
+const briefRow = 2 * time.Second
 
 // bench is one run's settings and report.
 type bench struct {
@@ -109,7 +109,7 @@ func (b *bench) parse(args []string) (chosen []suite, err error) {
 	flags := pflag.NewFlagSet("bench", pflag.ContinueOnError)
 	rows := flags.String("rows", "", "run only the rows whose names match this `regexp`, in any letter case")
 	flags.BoolVar(&b.noStock, "no-stock", false, "do not run Eureka")
-	flags.DurationVar(&b.duration, "duration", 0, "how long each row lasts (default 3s at full speed, 30s at a fleet's real rate)")
+	flags.DurationVar(&b.duration, "duration", 0, "how long each row lasts (default 2s at full speed, 30s at a fleet's real rate)")
 	flags.DurationVar(&b.warmUpTime, "warm-up", time.Minute, "how long Eureka is under load before its first row")
 	flags.DurationVar(&b.window, "delta", 30*time.Second, "the delta holds the changes of this long")
 	flags.Float64Var(&b.scale, "scale", 1, "multiply the numbers of instances, watchers and idle connections by this")
