@@ -99,7 +99,7 @@ func (l *lane) run(ctx context.Context, current func() *view, send func(*batch) 
 }
 
 const (
-	crowd     = 4 // requests in a batch, from which on more are likely to follow
+	crowd     = 8 // requests in a batch, from which on more are likely to follow
 	maxGather = 3 * time.Millisecond
 )
 
