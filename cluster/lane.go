@@ -18,7 +18,8 @@ var (
 
 // lane batches requests to the leader: what queues while one batch is in flight is the next.
 type lane struct {
-	wake chan struct{}
+	crowd int
+	wake  chan struct{}
 
 	mu      sync.Mutex
 	queue   []*request
@@ -37,7 +38,7 @@ type request struct {
 	err     error
 }
 
-func newLane() lane { return lane{wake: make(chan struct{}, 1)} }
+func newLane(crowd int) lane { return lane{crowd: crowd, wake: make(chan struct{}, 1)} }
 
 // do returns the results, and the index at which a node's state shows them.
 func (l *lane) do(items [][]byte, deadline time.Time) ([]byte, uint64, error) {
@@ -99,14 +100,15 @@ func (l *lane) run(ctx context.Context, current func() *view, send func(*batch) 
 }
 
 const (
-	crowd     = 8 // requests in a batch, from which on more are likely to follow
 	maxGather = 3 * time.Millisecond
+	// A crowd is more requests than a steady fleet sends during one batch.
+	writeCrowd, readCrowd = 3, 8
 )
 
 // gather lets the batch after a crowded one grow, until as many requests have come again or as long as that one took.
 // Callers that send their next request at once would otherwise split into two groups, and pay for each round twice.
 func (l *lane) gather(last *batch, took time.Duration) {
-	if len(last.requests) < crowd || last.full {
+	if len(last.requests) < l.crowd || last.full {
 		runtime.Gosched()
 		return
 	}

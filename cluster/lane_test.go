@@ -9,7 +9,7 @@ import (
 
 // runLane answers each batch after a millisecond, and notes its size.
 func runLane(t *testing.T, sizes *[]int) *lane {
-	l, v := newLane(), newView(t.Context(), "leader", 1)
+	l, v := newLane(readCrowd), newView(t.Context(), "leader", 1)
 	send := func(b *batch) (message, error) {
 		*sizes = append(*sizes, len(b.requests))
 		time.Sleep(time.Millisecond)

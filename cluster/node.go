@@ -111,7 +111,7 @@ func Open(config Config, machine Machine) (_ *Node, err error) {
 func openData(config Config, machine Machine) (n *Node, err error) {
 	n = &Node{
 		config: config, machine: machine, peers: newPeers(), started: time.Now(), origin: rand.Uint64() | 1,
-		writes: newLane(), reads: newLane(), suspicion: suspicion{raised: make(chan struct{}, 1)}, failed: make(chan error, 1),
+		writes: newLane(writeCrowd), reads: newLane(readCrowd), suspicion: suspicion{raised: make(chan struct{}, 1)}, failed: make(chan error, 1),
 	}
 	n.view.Store(newView(context.Background(), "", 0))
 	if n.store, err = openStore(&n.config, n.fail); err != nil {
