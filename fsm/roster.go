@@ -11,11 +11,14 @@ import (
 	"example.com/eurekad/eureka"
 )
 
-// The most records on a page. Larger pages compress better; smaller ones are cheaper to encode again.
+// The most weight on a page. Larger pages compress better; smaller ones are cheaper to encode again.
 const (
 	pageSize      = 160
 	deltaPageSize = 64 // The delta is encoded again after nearly every change.
 )
+
+// weight is 1 for a usual record. Large metadata weighs more, so that it makes no page dear to encode again.
+func (r *Record) weight() int { return 1 + len(r.Metadata.Packed())/2048 }
 
 // Roster is a sorted set of records, kept in pages. A page that Pages has handed out never changes, so a reader can
 // use it without a lock, and can tell by its address that it is the same as before. A change replaces one page.
@@ -30,7 +33,16 @@ type Roster struct {
 
 type page struct {
 	records []*Record
+	weight  int
 	shared  atomic.Bool
+}
+
+func newPage(records []*Record) *page {
+	pg := &page{records: records}
+	for _, record := range records {
+		pg.weight += record.weight()
+	}
+	return pg
 }
 
 func (pg *page) share() {
@@ -111,8 +123,8 @@ func (r *Roster) Find(like *Record) *Record {
 
 // own returns a page that no reader holds.
 func (r *Roster) own(p int) *page {
-	if r.pages[p].shared.Load() {
-		r.pages[p] = &page{records: slices.Clone(r.pages[p].records)}
+	if pg := r.pages[p]; pg.shared.Load() {
+		r.pages[p] = &page{records: slices.Clone(pg.records), weight: pg.weight}
 	}
 	return r.pages[p]
 }
@@ -125,14 +137,13 @@ func (r *Roster) Put(record *Record) {
 	case old != nil:
 		r.counts[old.Status]--
 		r.own(p).records[i] = record
-	case len(r.pages) == 0 || i == r.pageSize: // Records that arrive in order fill their pages.
-		r.pages = append(r.pages, &page{records: []*Record{record}})
+		r.reweigh(p, record.weight()-old.weight())
+	case len(r.pages) == 0 || i == len(r.pages[p].records) && r.pages[p].weight >= r.pageSize:
+		r.pages = append(r.pages, newPage([]*Record{record})) // Records that arrive in order fill their pages.
 	default:
 		pg := r.own(p)
-		if pg.records = slices.Insert(pg.records, i, record); len(pg.records) > r.pageSize {
-			r.pages = slices.Insert(r.pages, p+1, &page{records: slices.Clone(pg.records[r.pageSize/2:])})
-			pg.records = slices.Delete(pg.records, r.pageSize/2, len(pg.records))
-		}
+		pg.records = slices.Insert(pg.records, i, record)
+		r.reweigh(p, record.weight())
 	}
 }
 
@@ -146,18 +157,42 @@ func (r *Roster) Remove(like *Record) *Record {
 	pg := r.own(p)
 	if pg.records = slices.Delete(pg.records, i, i+1); len(pg.records) == 0 {
 		r.pages = slices.Delete(r.pages, p, p+1)
-	} else if !r.merge(p) {
-		r.merge(p - 1)
+	} else {
+		r.reweigh(p, -old.weight())
 	}
 	return old
 }
 
+// reweigh notes a change to page p, which no reader holds, and splits or merges it to suit.
+func (r *Roster) reweigh(p, change int) {
+	r.pages[p].weight += change
+	if r.pages[p].weight > r.pageSize {
+		r.split(p)
+	} else if change < 0 && !r.merge(p) {
+		r.merge(p - 1)
+	}
+}
+
+// split halves page p until each part fits, or is one record.
+func (r *Roster) split(p int) {
+	pg := r.pages[p]
+	half := len(pg.records) / 2
+	if pg.weight <= r.pageSize || half == 0 {
+		return
+	}
+	upper := newPage(slices.Clone(pg.records[half:]))
+	pg.records, pg.weight = slices.Delete(pg.records, half, len(pg.records)), pg.weight-upper.weight
+	r.pages = slices.Insert(r.pages, p+1, upper)
+	r.split(p + 1)
+	r.split(p)
+}
+
 // merge joins page p and the next if they fit with room to spare.
 func (r *Roster) merge(p int) bool {
-	if p < 0 || p+1 >= len(r.pages) || len(r.pages[p].records)+len(r.pages[p+1].records) > r.pageSize*7/8 {
+	if p < 0 || p+1 >= len(r.pages) || r.pages[p].weight+r.pages[p+1].weight > r.pageSize*7/8 {
 		return false
 	}
-	joined := &page{records: slices.Concat(r.pages[p].records, r.pages[p+1].records)}
+	joined := &page{records: slices.Concat(r.pages[p].records, r.pages[p+1].records), weight: r.pages[p].weight + r.pages[p+1].weight}
 	r.pages = slices.Replace(r.pages, p, p+2, joined)
 	return true
 }
