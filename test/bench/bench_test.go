@@ -23,7 +23,7 @@ func TestSuitesRunWithoutErrors(t *testing.T) {
 		"lone":     {"", "| real mix at its real rate | eurekad |"},
 		"million":  {"", "| ready again after kill -9"},
 		"shapes":   {"usual fleet: (redeployed|full list, compact)", "| 100 and 1,000 instances |"},
-		"features": {"watchers|override|register|restore|cancel", "| watchers: 100 "},
+		"features": {"watchers|override|register|restore|cancel|members|recover|config", "| watchers: 100 "},
 	} {
 		t.Run(suite, func(t *testing.T) {
 			t.Parallel()

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -47,6 +48,50 @@ func restoreCommand(g *group, name string) sample {
 	s := command("restore", "{file}")(g, name)
 	s.Fail(g.verify(fullList()(g)))
 	return s
+}
+
+func addAndRemoveMember(g *group, name string) sample {
+	members := g.cluster.Nodes
+	return commandRow(func(cmd *exec.Cmd) (int, error) {
+		node := g.cluster.AddNode()
+		defer func() { g.cluster.Nodes = members }()
+		node.Peers, cmd.Args = g.cluster.Peers(), append(cmd.Args, node.ID+"="+node.ClusterAddr)
+		printed, err := runToEnd(cmd)
+		if err = errors.Join(err, node.Start()); err != nil {
+			return printed, err
+		}
+		err = node.WaitReady()
+		_, removeErr := runToEnd(g.command(0, "members", "remove", node.ID))
+		node.Kill()
+		return printed, errors.Join(err, removeErr, node.Wipe())
+	}, []string{"members", "add", "--replica"})(g, name)
+}
+
+// recoverCommand works on the data of a stopped node from another cluster, which must then serve the fleet alone.
+func recoverCommand(g *group, name string) sample {
+	lost, err := g.startOurs(3, g.fleet)
+	if err != nil {
+		return failure(err)
+	}
+	defer lost.close()
+	lost.close()
+	survivor := lost.cluster.Nodes[0]
+	s := command("recover", "--data-dir", survivor.DataDir)(g, name)
+	lost.cluster.Nodes, lost.servers = lost.cluster.Nodes[:1], lost.servers[:1]
+	if _, err = lost.startNodes(); err == nil {
+		err = lost.verify(fullList()(lost))
+	}
+	s.Fail(err)
+	return s
+}
+
+func migrateConfigCommand(g *group, name string) sample {
+	const config = "server.port: 8761\neureka.server.enable-self-preservation: ${PRESERVE:false}\n"
+	file := filepath.Join(g.cluster.Dir, "application.yml")
+	if err := os.WriteFile(file, []byte(config), 0o600); err != nil {
+		return failure(err)
+	}
+	return command("migrate", "config", file)(g, name)
 }
 
 // command returns eurekad with these arguments, about instance i, aimed at the first node.

@@ -12,11 +12,19 @@ import (
 
 // comparison is a row that both registries run.
 type comparison struct {
-	name       string
-	work       func(*group) work
-	goal       float64 // stock's CPU over ours, on one node each
-	compressed bool
+	name string
+	work func(*group) work
+	goal float64 // stock's CPU over ours, on one node each
+	kind kind
 }
+
+type kind int
+
+const (
+	plainRow      kind = iota
+	compressedRow      // the sizes of the replies are compared too
+	writeRow
+)
 
 const (
 	mixRow      = "real mix at its real rate"
@@ -29,17 +37,20 @@ const (
 )
 
 // comparisons are in the order in which they run. The real mix comes before the rows that add to stock's cache,
-// and register comes last because it puts the whole fleet in the delta.
+// and writes come last because they put the whole fleet in the delta.
 var comparisons = []comparison{
-	{"heartbeat", heartbeat, 4, false},
-	{"delta, gzip", delta, 2.5, true},
-	{"full list, gzip, JSON", fullList(), 2.5, true},
-	{mixRow, realMix, 2, false},
-	{"instance", readInstance, 2.5, false},
-	{"full list, gzip, XML", fullList(asXML), 2.5, true},
-	{"application", readApplication, 2.5, false},
-	{"VIP", readVIP, 2.5, false},
-	{registerRow, register, 2, false},
+	{"heartbeat", heartbeat, 4, plainRow},
+	{"delta, gzip", delta, 2.5, compressedRow},
+	{"full list, gzip, JSON", fullList(), 2.5, compressedRow},
+	{mixRow, realMix, 2, plainRow},
+	{"instance", readInstance, 2.5, plainRow},
+	{"full list, gzip, XML", fullList(asXML), 2.5, compressedRow},
+	{"application", readApplication, 2.5, plainRow},
+	{"VIP", readVIP, 2.5, plainRow},
+	{registerRow, register, 2, writeRow},
+	{"register, XML", registerInXML, 2, writeRow},
+	{"metadata", metadata, 2, writeRow},
+	{"override", override, 2, writeRow},
 }
 
 // rounds is how often the sides take turns at a row at full speed. A shared machine's speed drifts within a minute.
@@ -134,8 +145,8 @@ func (g *group) planFor(c comparison, round int) (plan load.Plan, leadIn time.Du
 	case c.name == mixRow:
 		plan.Duration, plan.Rate = g.lasting(cachePeriod), g.fleet.realRate()
 	case round > 0 || g.cluster != nil:
-	case c.name == registerRow:
-		leadIn = g.warmUpTime / 6 // The warm-up has few registrations, since they would fill the delta.
+	case c.kind == writeRow:
+		leadIn = g.warmUpTime / 6 // The warm-up has few writes, since they would fill the delta.
 	default:
 		leadIn = plan.Duration // The JVM compiles again when the work changes.
 	}
@@ -174,7 +185,7 @@ func (b *bench) printRows(sides []*side) {
 		switch {
 		case ours.Errors+stock.Errors > 0:
 			ratios.add(c.name, "**INVALID: errors**")
-		case c.compressed:
+		case c.kind == compressedRow:
 			ratios.add(c.name, times(cpu), atLeast(cpu, goal, times), times(size), atMost(size, sizeGoal, times))
 		default:
 			ratios.add(c.name, times(cpu), atLeast(cpu, goal, times))

@@ -164,5 +164,14 @@ func (f fleet) metadataChanges() load.Source {
 	}
 }
 
+// overrides goes round the fleet, setting the other status each time, so that every request is a change.
+func (f fleet) overrides(sent *atomic.Int64) load.Source {
+	statuses := []load.Source{f.each(http.MethodPut, "/status?value=OUT_OF_SERVICE"), f.each(http.MethodPut, "/status?value=DOWN")}
+	return func(int, []byte) load.Request {
+		n := int(sent.Add(1))
+		return statuses[n/f.size%2](n, nil)
+	}
+}
+
 // realRate is the requests a second that the fleet makes: a heartbeat and a delta from each instance every 30 s.
 func (f fleet) realRate() float64 { return float64(f.size) * 2 / 30 }

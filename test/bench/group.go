@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"example.com/eurekad/test/bench/load"
@@ -19,6 +20,8 @@ type group struct {
 
 	fleet    fleet
 	changing int // how many instances the churn goes round, and so the entries in the delta
+
+	overridesSent atomic.Int64
 
 	startUp, restart time.Duration
 	filled           sample

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"net/http"
@@ -34,6 +35,26 @@ func register(g *group) work {
 		return err
 	}}
 }
+
+// registerInXML sends what register does, in the other format.
+func registerInXML(g *group) work {
+	w := register(g)
+	inJSON := w.source
+	w.source = func(n int, scratch []byte) load.Request {
+		request := inJSON(n, scratch)
+		head, body, _ := bytes.Cut(request.Bytes, []byte("Content-Length: "))
+		in, _ := eureka.JSON.DecodeRegistration(body[bytes.IndexByte(body, '{'):]) // The server would refuse an empty one.
+		body = eureka.XML.AppendInstance(nil, &in)
+		head = bytes.Replace(head, []byte(eureka.JSON.MediaType()), []byte(eureka.XML.MediaType()), 1)
+		request.Bytes = fmt.Appendf(head, "Content-Length: %d\r\n\r\n%s", len(body), body)
+		return request
+	}
+	return w
+}
+
+func metadata(g *group) work { return work{source: g.fleet.metadataChanges()} }
+
+func override(g *group) work { return work{source: g.fleet.overrides(&g.overridesSent)} }
 
 func readInstance(g *group) work {
 	f := g.fleet
