@@ -32,6 +32,7 @@ type serveOptions struct {
 	peers                    []string
 	keyFile, previousKeyFile string
 	usersFile                string
+	allowedHosts             []string
 	tls                      access.Certificates
 	logFormat, logLevel      string
 }
@@ -59,6 +60,7 @@ func serveFlags(f *pflag.FlagSet) *serveOptions {
 	f.StringVar(&o.tls.KeyFile, "tls-key-file", "", "PEM `file` of that certificate's key")
 	f.StringVar(&o.tls.ClientCAFile, "tls-client-ca-file", "", "PEM `file` of the authorities whose certificate every client must show")
 	f.StringVar(&o.usersFile, "users-file", "", "YAML `file` of users; with it, requests need basic auth")
+	f.StringSliceVar(&o.allowedHosts, "allowed-host", nil, "a public `name` under which browsers may open a node without users or HTTPS; repeatable")
 
 	rates := &o.api.Rates
 	f.Float64Var(&rates.Fetches, "fetch-rate", 0, "limit on fetches of the full list, the delta and applications, per second; 0 for none")
@@ -134,8 +136,11 @@ func (o *serveOptions) configureCluster() (err error) {
 	return nil
 }
 
-func (o *serveOptions) configureAccess() error {
+func (o *serveOptions) configureAccess() (err error) {
 	guard := &access.Guard{Proofs: &access.Proofs{Keys: o.server.Cluster.Keys}, NeedsCertificate: o.tls.ClientCAFile != ""}
+	if guard.Hosts, err = access.ParseHosts(o.allowedHosts); err != nil {
+		return fmt.Errorf("--allowed-host: %w", err)
+	}
 	if o.api.Guard = guard; o.usersFile != "" {
 		data, err := readText(o.usersFile)
 		if err == nil {

@@ -75,6 +75,7 @@ var (
 // Guard admits requests.
 type Guard struct {
 	Users            Users // with none, all but administration is open, as Eureka's clients expect
+	Hosts            Hosts // counts only where there are no users
 	Proofs           *Proofs
 	NeedsCertificate bool
 }
@@ -107,7 +108,7 @@ func (g *Guard) identify(r *http.Request) (*User, error) {
 		return keyHolder, g.Proofs.check(r)
 	}
 	if len(g.Users) == 0 {
-		return anybody, nil
+		return anybody, g.Hosts.check(r)
 	}
 	name, password, sent := r.BasicAuth()
 	if !sent {

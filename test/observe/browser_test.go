@@ -9,8 +9,10 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"strconv"
+	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"example.com/eurekad/eureka"
@@ -63,6 +65,26 @@ func TestBrowserFollowsAnInstanceFromBirthToExpiry(t *testing.T) {
 	page.see(".digest", "one", "Expired")
 	page.count(".plot .column", 1)
 	expect(t, "the mark on the window", page.value("window.notReloaded"), true)
+}
+
+// The probe's reply stands in for a stranger's page, whose name has come to point at the node.
+func TestBrowserReachesAnOpenNodeOnlyUnderAnAllowedName(t *testing.T) {
+	node, in := harness.Start(t, 1, "--allowed-host", "eureka.example.com").Nodes[0], lasting("orders", "one")
+	register(t, node.API(), in)
+	named := func(name string) string { return strings.Replace(node.URL, "127.0.0.1", name, 1) }
+
+	page := openTab(t, named("stranger.example.com")+"/healthz")
+	for _, call := range []string{
+		`'/eureka/apps'`,
+		`'/eureka/apps', {headers: {'Accept-Language': '', 'Sec-Fetch-Mode': 'cors', 'User-Agent': 'Java'}, referrerPolicy: 'no-referrer'}`,
+		`'/eureka/apps/ORDERS/one', {method: 'DELETE', headers: {'Accept-Language': ''}}`,
+	} {
+		page.value("(window.got = 0, fetch(%s).then(reply => window.got = reply.status))", call)
+		page.await("403", "window.got")
+	}
+
+	page.do(chromedp.Navigate(named("eureka.example.com")))
+	page.see("main", "ORDERS", "1 up")
 }
 
 // The proxy adds a prefix of its own to the node's base path.
