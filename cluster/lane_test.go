@@ -13,7 +13,7 @@ func runLane(t *testing.T, sizes *[]int) *lane {
 	send := func(b *batch) (message, error) {
 		*sizes = append(*sizes, len(b.requests))
 		time.Sleep(time.Millisecond)
-		return message{data: make([]byte, len(b.items))}, nil
+		return message{data: make([]byte, len(b.items))}, t.Context().Err()
 	}
 	var running sync.WaitGroup
 	running.Go(func() { l.run(t.Context(), func() *view { return v }, send) })
