@@ -16,9 +16,10 @@ import (
 type fleet struct {
 	size, apps int
 	lease      eureka.Lease
-	release    int    // two releases of a fleet share no id
-	padding    int    // bytes of further metadata in each instance
-	headers    string // further header lines in each request
+	format     eureka.Format // of the bodies that it sends
+	release    int           // two releases of a fleet share no id
+	padding    int           // bytes of further metadata in each instance
+	headers    string        // further header lines in each request
 }
 
 // perApp is the usual number of instances in an application.
@@ -26,7 +27,7 @@ const perApp = 20
 
 // newFleet's leases outlast any suite, so that a row need not send heartbeats that it does not measure.
 func newFleet(size int) fleet {
-	return fleet{size: size, apps: max(1, size/perApp), lease: eureka.Lease{RenewalInterval: 30, Duration: 1800}}
+	return fleet{size: size, apps: max(1, size/perApp), format: eureka.JSON, lease: eureka.Lease{RenewalInterval: 30, Duration: 1800}}
 }
 
 var (
@@ -88,13 +89,17 @@ func (f fleet) registration(scratch []byte, i int, edition int64) load.Request {
 	}
 	body := fmt.Appendf(scratch, springBody, m.ID, m.App, m.ip, m.port, m.name, f.lease.RenewalInterval, f.lease.Duration,
 		m.started-2800, dirty, 'a'+i/f.apps%3, 1+app%4, app%23+f.release, edition, f.paddingOf(i))
+	if f.format == eureka.XML {
+		in, _ := eureka.JSON.DecodeRegistration(body) // The server would refuse an empty one.
+		body = eureka.XML.AppendInstance(nil, &in)
+	}
 	return f.post("/eureka/apps/"+m.App, body, http.StatusNoContent)
 }
 
 // post builds a request in the spare room behind its body.
 func (f fleet) post(path string, body []byte, status int) load.Request {
 	head := fmt.Appendf(body[len(body):], "POST %s HTTP/1.1\r\n%s%s%sContent-Length: %d\r\n\r\n",
-		path, springHeaders, acceptGzip, f.headers, len(body))
+		path, f.springHeaders(), acceptGzip, f.headers, len(body))
 	return load.Request{Bytes: append(head, body...), Status: status}
 }
 
@@ -110,9 +115,12 @@ func (f fleet) paddingOf(i int) (b []byte) {
 	return b
 }
 
+func (f fleet) springHeaders() string {
+	return "Host: 127.0.0.1\r\nUser-Agent: Apache-HttpClient/5.6.5 (Java/17.0.15)\r\nConnection: keep-alive\r\n" +
+		"Content-Type: " + f.format.MediaType() + "\r\n"
+}
+
 const (
-	springHeaders = "Host: 127.0.0.1\r\nUser-Agent: Apache-HttpClient/5.6.5 (Java/17.0.15)\r\nConnection: keep-alive\r\n" +
-		"Content-Type: application/json\r\n"
 	acceptGzip = "Accept-Encoding: gzip\r\n"
 	acceptJSON = "Accept: application/json\r\n"
 )
@@ -122,7 +130,7 @@ func (f fleet) request(method, path, headers string) load.Request {
 	if method != http.MethodGet {
 		headers += "Content-Length: 0\r\n"
 	}
-	text := method + " " + path + " HTTP/1.1\r\n" + springHeaders + headers + f.headers + "\r\n"
+	text := method + " " + path + " HTTP/1.1\r\n" + f.springHeaders() + headers + f.headers + "\r\n"
 	return load.Request{Bytes: []byte(text), Status: http.StatusOK}
 }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"net/http"
@@ -24,8 +23,15 @@ const minInstanceBytes = 10
 
 func heartbeat(g *group) work { return work{source: g.fleet.heartbeats()} }
 
-func register(g *group) work {
+func register(g *group) work { return registrations(g.fleet) }
+
+func registerInXML(g *group) work {
 	f := g.fleet
+	f.format = eureka.XML
+	return registrations(f)
+}
+
+func registrations(f fleet) work {
 	return work{source: f.changes(f.size), check: func(api harness.API) error {
 		m := f.member(1)
 		in, err := api.Read(m.Key).Instance()
@@ -34,22 +40,6 @@ func register(g *group) work {
 		}
 		return err
 	}}
-}
-
-// registerInXML sends what register does, in the other format.
-func registerInXML(g *group) work {
-	w := register(g)
-	inJSON := w.source
-	w.source = func(n int, scratch []byte) load.Request {
-		request := inJSON(n, scratch)
-		head, body, _ := bytes.Cut(request.Bytes, []byte("Content-Length: "))
-		in, _ := eureka.JSON.DecodeRegistration(body[bytes.IndexByte(body, '{'):]) // The server would refuse an empty one.
-		body = eureka.XML.AppendInstance(nil, &in)
-		head = bytes.Replace(head, []byte(eureka.JSON.MediaType()), []byte(eureka.XML.MediaType()), 1)
-		request.Bytes = fmt.Appendf(head, "Content-Length: %d\r\n\r\n%s", len(body), body)
-		return request
-	}
-	return w
 }
 
 func metadata(g *group) work { return work{source: g.fleet.metadataChanges()} }
