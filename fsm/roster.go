@@ -192,7 +192,7 @@ func (r *Roster) merge(p int) bool {
 	if p < 0 || p+1 >= len(r.pages) || r.pages[p].weight+r.pages[p+1].weight > r.pageSize*7/8 {
 		return false
 	}
-	joined := &page{records: slices.Concat(r.pages[p].records, r.pages[p+1].records), weight: r.pages[p].weight + r.pages[p+1].weight}
+	joined := newPage(slices.Concat(r.pages[p].records, r.pages[p+1].records))
 	r.pages = slices.Replace(r.pages, p, p+2, joined)
 	return true
 }
