@@ -10,13 +10,14 @@ import (
 // runLane answers each batch after a millisecond, and notes its size.
 func runLane(t *testing.T, sizes *[]int) *lane {
 	l, v := newLane(readCrowd), newView(t.Context(), "leader", 1)
-	send := func(b *batch) (message, error) {
-		*sizes = append(*sizes, len(b.requests))
-		time.Sleep(time.Millisecond)
-		return message{data: make([]byte, len(b.items))}, t.Context().Err()
-	}
 	var running sync.WaitGroup
-	running.Go(func() { l.run(t.Context(), func() *view { return v }, send) })
+	running.Go(func() {
+		l.run(t.Context(), func() *view { return v }, func(b *batch) (message, error) {
+			*sizes = append(*sizes, len(b.requests))
+			time.Sleep(time.Millisecond)
+			return message{data: make([]byte, len(b.items))}, nil
+		})
+	})
 	t.Cleanup(running.Wait)
 	return &l
 }
